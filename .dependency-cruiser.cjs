@@ -1,0 +1,53 @@
+const CORE = ["gateway", "runtime", "capabilities", "conductor"];
+
+/** What each layer may import, beside `internal` and the types of the core. */
+const MAY_IMPORT = {
+  internal: [],
+  gateway: [],
+  runtime: ["gateway"],
+  capabilities: ["runtime", "gateway"],
+  conductor: ["capabilities", "runtime", "gateway"],
+  testing: CORE,
+};
+
+const anyOf = (layers) => `^src/(${layers.join("|")})/`;
+
+const layerRules = Object.entries(MAY_IMPORT).flatMap(([layer, allowed]) => {
+  const from = { path: anyOf([layer]) };
+  const open = [layer, "internal", ...allowed];
+  return [
+    {
+      name: `${layer}-imports-only-downwards`,
+      from,
+      to: { path: "^src/", pathNot: anyOf(open), dependencyTypesNot: ["type-only"] },
+    },
+    {
+      name: `${layer}-borrows-only-core-types`,
+      from,
+      to: { path: "^src/", pathNot: anyOf([...open, ...CORE]) },
+    },
+  ];
+});
+
+const generalRules = [
+  {
+    name: "every-layer-is-in-the-table",
+    from: { path: "^src/[^/]+/", pathNot: anyOf(Object.keys(MAY_IMPORT)) },
+    to: {},
+  },
+  {
+    name: "layers-meet-at-barrels",
+    from: { path: "^src/([^/]+)" },
+    to: { path: "^src/", pathNot: ["^src/$1/", "^src/[^/]+/index\\.ts$"] },
+  },
+  {
+    name: "no-cycles",
+    from: {},
+    to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only"] } },
+  },
+];
+
+module.exports = {
+  forbidden: [...layerRules, ...generalRules].map((rule) => ({ ...rule, severity: "error" })),
+  options: { doNotFollow: { path: "node_modules" }, tsPreCompilationDeps: true },
+};

@@ -1,0 +1,1 @@
+export type { Policy, PolicyContext, Shell, ShellOptions, Verdict } from "./contract.js";

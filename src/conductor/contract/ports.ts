@@ -1,0 +1,54 @@
+import type { AgentMessage, AssistantMessage, Conversation, Model } from "../../gateway/index.js";
+
+/** What a condenser may use. Token figures leave out the system prompt and the tools. */
+export type CondenseContext = {
+  readonly signal: AbortSignal;
+  readonly model: Model | undefined;
+  /** What the messages take up now: reported usage, plus an estimate of what is newer. */
+  readonly tokens: number;
+  /** Past this many tokens condensing is due again, so aim well below it. */
+  readonly budget: number;
+  /** Asks a model, by default the session's, under the session's limits, retries and usage. */
+  complete(
+    conversation: Conversation,
+    options?: { readonly modelId?: string; readonly maxTokens?: number },
+  ): Promise<AssistantMessage>;
+};
+
+/**
+ * Returns the shorter list that the model should see from now on; messages that it keeps should be
+ * the same objects. It is called once the context passes `compactAt`, and with `force` for
+ * `condense()` and after a provider's overflow error.
+ */
+export type CondenseFn = (
+  messages: readonly AgentMessage[],
+  force: boolean,
+  context: CondenseContext,
+) => readonly AgentMessage[] | Promise<readonly AgentMessage[]>;
+
+/** A model, as a picker lists it. `id` is `${provider}/${modelId}`. */
+export type ModelCardRef = {
+  readonly id: string;
+  readonly provider: string;
+  readonly modelId: string;
+  readonly name: string;
+  readonly reasoning: boolean;
+};
+
+/** Describes a wanted model. An empty query means the default one. */
+export type MatchQuery = {
+  /** An exact id or alias, a `provider/` prefix, a glob, or a few letters of the name. */
+  readonly pattern?: string;
+  readonly provider?: string;
+  readonly modelId?: string;
+  readonly reasoning?: boolean;
+  readonly supportsImageInput?: boolean;
+};
+
+/** Finds models by description. */
+export interface ModelMatcher {
+  /** The best match. A miss throws a `ConductorError` that suggests the nearest ids. */
+  resolve(query?: MatchQuery): ModelCardRef;
+  /** Every match, best first. */
+  list(query?: MatchQuery): readonly ModelCardRef[];
+}

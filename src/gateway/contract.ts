@@ -1,0 +1,178 @@
+import type { GatewayError } from "./gateway-error.js";
+
+/** The wire dialects that have a built-in connector. */
+export type Api =
+  | "anthropic-messages"
+  | "openai-chat"
+  | "openai-responses"
+  | "google-generate"
+  | "bedrock-converse";
+
+/** Every thinking level, from none to most. */
+export const THINKING_LEVELS = ["off", "minimal", "low", "medium", "high", "xhigh"] as const;
+
+/** How hard a model should think. Each connector maps it to the model's own controls. */
+export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
+
+/** Why a reply ended. */
+export type StopReason = "stop" | "length" | "toolUse" | "error" | "aborted";
+
+/** Plain text. Like every block, it may carry opaque fields that its provider wants back. */
+export type TextBlock = { readonly type: "text"; readonly text: string };
+
+/** A model's readable reasoning. */
+export type ThinkingBlock = { readonly type: "thinking"; readonly thinking: string };
+
+/** An image, with its bytes in base64. */
+export type ImageBlock = {
+  readonly type: "image";
+  readonly data: string;
+  readonly mimeType: string;
+};
+
+/** A model's request to run a tool. Its `id` is unique within its reply. */
+export type ToolCall = {
+  readonly type: "toolCall";
+  readonly id: string;
+  readonly name: string;
+  readonly arguments: Readonly<Record<string, unknown>>;
+  /** Why the arguments were not a JSON object. They are then `{}`, and the call must not run. */
+  readonly malformed?: string;
+};
+
+/** What the user said. */
+export type UserMessage = {
+  readonly role: "user";
+  readonly content: string | readonly (TextBlock | ImageBlock)[];
+  readonly timestamp: number;
+};
+
+/** One reply, with the dialect, provider and model that it came from. */
+export type AssistantMessage = {
+  readonly role: "assistant";
+  readonly content: readonly (TextBlock | ThinkingBlock | ToolCall)[];
+  readonly api: string;
+  readonly provider: string;
+  readonly model: string;
+  readonly usage: Usage;
+  readonly stopReason: StopReason;
+  readonly errorMessage?: string;
+  readonly timestamp: number;
+};
+
+/** The answer to one call. The model sees `content`; `details` is for the host. */
+export type ToolResultMessage = {
+  readonly role: "toolResult";
+  readonly toolCallId: string;
+  readonly toolName: string;
+  readonly content: readonly (TextBlock | ImageBlock)[];
+  readonly details?: unknown;
+  readonly isError: boolean;
+  readonly timestamp: number;
+};
+
+/** Any message. Messages are plain JSON and are never mutated once complete. */
+export type AgentMessage = UserMessage | AssistantMessage | ToolResultMessage;
+
+/** One number for each kind of token. `input` leaves out what was read from or written to cache. */
+export type PerTokenKind = {
+  readonly input: number;
+  readonly output: number;
+  readonly cacheRead: number;
+  readonly cacheWrite: number;
+};
+
+/** Tokens spent, and their cost in dollars. */
+export type Usage = PerTokenKind & {
+  readonly totalTokens: number;
+  readonly cost: PerTokenKind & { readonly total: number };
+  /** A count or a price was unknown, so the figures are a lower bound. */
+  readonly incomplete?: true;
+};
+
+/** A model as one provider serves it. Its full id is `${provider}/${id}`. */
+export type Model = {
+  readonly id: string;
+  readonly name: string;
+  readonly provider: string;
+  /** A built-in dialect, or the name of a connector that the host supplies. */
+  readonly api: Api | (string & {});
+  readonly baseUrl: string;
+  readonly reasoning: boolean;
+  readonly input: readonly ("text" | "image")[];
+  readonly contextWindow: number;
+  readonly maxTokens: number;
+  /** Dollars per million tokens; absent if unknown. */
+  readonly cost?: PerTokenKind;
+};
+
+/** A JSON Schema document. */
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+/** What a model is told about a tool. */
+export type ToolDescriptor = {
+  readonly name: string;
+  readonly description: string;
+  readonly parameters: JsonSchema;
+};
+
+/** Everything that a model is given to answer. */
+export type Conversation = {
+  readonly system?: string;
+  readonly messages: readonly AgentMessage[];
+  readonly tools?: readonly ToolDescriptor[];
+};
+
+/** Adds a provider, or overrides fields of a known one. */
+export type ProviderConfig = {
+  readonly api?: Model["api"];
+  /** Includes the version prefix, as in `http://localhost:8080/v1`. */
+  readonly baseUrl?: string;
+  readonly apiKey?: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly models?: Readonly<Record<string, Partial<Model>>>;
+};
+
+/** How to reach providers. Nothing here is shared between instances. */
+export type GatewayOptions = {
+  readonly providers?: Readonly<Record<string, ProviderConfig>>;
+  /** Asked before every request. */
+  readonly getApiKey?: (provider: string) => string | undefined | Promise<string | undefined>;
+  /** Where keys and settings fall back to. Default `process.env`; `{}` turns the fallback off. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** No content for this long is a retryable failure. */
+  readonly idleTimeoutMs?: number;
+};
+
+/** Settings of one request. */
+export type StreamOptions = {
+  readonly signal?: AbortSignal;
+  /** Default `"off"`. */
+  readonly thinking?: ThinkingLevel;
+  /** Caps the reply below the model's own output limit. */
+  readonly maxTokens?: number;
+  /** Stays the same across a conversation, so that a provider can route it to a warm cache. */
+  readonly cacheKey?: string;
+  /** The clock behind the reply's `timestamp`. */
+  readonly now?: () => number;
+};
+
+/** One step of a streamed reply. The last is always exactly one `done` or `error`. */
+export type Emission =
+  | { readonly type: "text" | "thinking"; readonly delta: string }
+  | { readonly type: "tool_call_start"; readonly id: string; readonly name: string }
+  | {
+      readonly type: "tool_call_delta";
+      readonly id: string;
+      readonly name: string;
+      readonly delta: string;
+    }
+  | { readonly type: "usage"; readonly usage: Usage }
+  | { readonly type: "done"; readonly message: AssistantMessage }
+  | { readonly type: "error"; readonly error: GatewayError };
+
+/** A streamed reply. The request starts on first use; using it again replays, and sends nothing. */
+export interface Channel extends AsyncIterable<Emission> {
+  /** Like iterating, but without a promise for each emission. Resolves after the last. */
+  forEach(listener: (emission: Emission) => void): Promise<void>;
+}

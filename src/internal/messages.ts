@@ -1,0 +1,59 @@
+import type {
+  AgentMessage,
+  ImageBlock,
+  ToolCall,
+  ToolResultMessage,
+  UserMessage,
+} from "../gateway/index.js";
+
+/** What the model is told about a call that was left without a result. */
+export const OUTCOME_UNKNOWN =
+  "The turn was interrupted before this call returned, so its outcome is unknown. " +
+  "Check whether it took effect before you repeat it.";
+
+/** A user message, with plain string content unless it has images. */
+export function userMessage(
+  text: string,
+  images: readonly ImageBlock[] | undefined,
+  timestamp: number,
+): UserMessage {
+  const content = images?.length ? [{ type: "text", text } as const, ...images] : text;
+  return { role: "user", content, timestamp };
+}
+
+/** An error result that answers a call in place of its tool. */
+export function errorResult(call: ToolCall, text: string, timestamp: number): ToolResultMessage {
+  return {
+    role: "toolResult",
+    toolCallId: call.id,
+    toolName: call.name,
+    content: [{ type: "text", text }],
+    isError: true,
+    timestamp,
+  };
+}
+
+/** The calls that a message makes, in order. */
+export function toolCallsOf(message: AgentMessage): ToolCall[] {
+  if (message.role !== "assistant") return [];
+  return message.content.filter((block) => block.type === "toolCall");
+}
+
+/** The calls of the last reply that have no result, unless a user message has moved on from them. */
+export function openCalls(messages: readonly AgentMessage[]): ToolCall[] {
+  const answered = new Set<string>();
+  for (let index = messages.length - 1; index >= 0; index--) {
+    const message = messages[index] as AgentMessage;
+    if (message.role !== "toolResult") {
+      return toolCallsOf(message).filter((call) => !answered.has(call.id));
+    }
+    answered.add(message.toolCallId);
+  }
+  return [];
+}
+
+/** A message's text blocks, joined. */
+export function textOf({ content }: AgentMessage): string {
+  if (typeof content === "string") return content;
+  return content.map((block) => (block.type === "text" ? block.text : "")).join("");
+}

@@ -1,0 +1,117 @@
+import type { Shell } from "../capabilities/index.js";
+import type {
+  AgentMessage,
+  Conversation,
+  Emission,
+  GatewayOptions,
+  ImageBlock,
+  Model,
+  StreamOptions,
+  TextBlock,
+  ThinkingLevel,
+  ToolCall,
+  ToolDescriptor,
+  ToolResultMessage,
+  Usage,
+} from "../gateway/index.js";
+
+/** Something that a model can call. `defineTool` builds one with validated arguments. */
+export type AgentTool = ToolDescriptor & {
+  /** It has no side effect, so it may run beside others, and again after a crash. */
+  readonly readOnly?: boolean;
+  execute(args: unknown, context: ToolContext): Promise<ToolOutcome>;
+  /** What a call would act on, for rules and approval prompts: a resolved path, command or URL. */
+  target?(args: unknown, workspace: string): string | undefined | Promise<string | undefined>;
+  /**
+   * Undoes the calls behind `results` (those of every tool, oldest first), all or none. Tools that
+   * must be undone together share one function, which is called once.
+   */
+  readonly rewind?: (results: readonly ToolResultMessage[], workspace: string) => Promise<void>;
+};
+
+/** What a tool knows about the call that it is running. */
+export type ToolContext = {
+  readonly callId: string;
+  readonly sessionId: string;
+  readonly workspace: string;
+  readonly signal: AbortSignal;
+  /** Unique to this call and stable across restarts, whatever id the provider gave. */
+  readonly idempotencyKey: string;
+  /** Reports new output to frontends, which append it. The model does not see it. */
+  progress(text: string): void;
+  /** Registers work to do when the session ends. */
+  onDispose(cleanup: () => void | Promise<void>): void;
+  /** The shell that the session was given, if any. */
+  readonly shell?: Shell;
+  /** The tool results of the active branch, oldest first, including condensed ones. */
+  pastResults?(): readonly ToolResultMessage[];
+};
+
+/** What a call came to. `fatal` ends the turn with a `tool` fault. */
+export type ToolOutcome = {
+  readonly content: readonly (TextBlock | ImageBlock)[];
+  readonly details?: unknown;
+  readonly isError?: boolean;
+  readonly fatal?: boolean;
+};
+
+/** What an agent's loop reports as it runs. */
+export type AgentEvent =
+  | { readonly type: "text_delta" | "thinking_delta"; readonly delta: string }
+  | {
+      readonly type: "tool_call_delta";
+      readonly id: string;
+      readonly name: string;
+      readonly delta: string;
+    }
+  /** The message is in `state.messages` by now. */
+  | { readonly type: "message_end"; readonly message: AgentMessage }
+  | {
+      readonly type: "tool_start";
+      readonly id: string;
+      readonly name: string;
+      readonly args: unknown;
+    }
+  | { readonly type: "tool_progress"; readonly id: string; readonly text: string }
+  | { readonly type: "tool_end"; readonly id: string; readonly isError: boolean }
+  /** One model reply and its tools are done. */
+  | { readonly type: "turn_end"; readonly usage: Usage };
+
+/** The part of an agent's state that a conductor reads. */
+export type AgentStateLike = {
+  readonly messages: readonly AgentMessage[];
+  readonly model: Model | undefined;
+  readonly isStreaming: boolean;
+};
+
+/** Awaited between steps. `"pause"` settles the run where it stands, for `continue()`. */
+export type AgentHooks = {
+  /** Runs before each request, and may call `replaceMessages`. */
+  beforeModel(): Promise<"proceed" | "pause">;
+  /** Runs before each call, one at a time in call order. An outcome stands in for running it. */
+  beforeTool(call: ToolCall): Promise<"proceed" | "pause" | ToolOutcome>;
+};
+
+/** What a conductor needs from an agent. A fake with only the required members works. */
+export interface AgentLike {
+  readonly state: AgentStateLike;
+  subscribe(handler: (event: AgentEvent) => void): () => void;
+  /** Appends the user message and runs until the model stops. Rejects on failure. */
+  prompt(input: string, images?: readonly ImageBlock[]): Promise<void>;
+  abort(): void;
+  replaceMessages(messages: AgentMessage[]): void;
+  setModel(model: Model): void;
+  setSystemPrompt(prompt: string): void;
+  setTools(tools: AgentTool[]): void;
+  setThinkingLevel?(level: ThinkingLevel): void;
+  /** Carries on from the history, with no new prompt: open calls first, then the model. */
+  continue?(): Promise<void>;
+  setHooks?(hooks: AgentHooks): void;
+}
+
+/** Asks a model. The gateway's `stream` is one, and so is any async generator of emissions. */
+export type InvokeModel = (
+  modelId: string,
+  conversation: Conversation,
+  options: GatewayOptions & StreamOptions,
+) => AsyncIterable<Emission>;

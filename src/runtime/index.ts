@@ -1,0 +1,10 @@
+export type {
+  AgentEvent,
+  AgentHooks,
+  AgentLike,
+  AgentStateLike,
+  AgentTool,
+  InvokeModel,
+  ToolContext,
+  ToolOutcome,
+} from "./contract.js";

@@ -1,0 +1,1 @@
+export type { Reply, ScriptedCall } from "./contract.js";

@@ -1,0 +1,34 @@
+import { resolve } from "node:path";
+import { defineConfig } from "vitest/config";
+import { entryPoints } from "./scripts/entry-points.js";
+
+/** Suites that need a server, the corpus or minutes: `name.<suite>.test.ts`, each with a script. */
+const SUITES = ["real", "corpus", "sandbox", "package", "soak"];
+
+export default defineConfig({
+  resolve: {
+    alias: Object.entries(entryPoints).map(([name, source]) => ({
+      find: new RegExp(name === "index" ? "^continuo$" : `^continuo/${name}$`),
+      replacement: resolve(source),
+    })),
+  },
+  test: {
+    // Generous on purpose: a timeout only catches a hang, it never measures speed.
+    testTimeout: 120_000,
+    hookTimeout: 300_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: "unit",
+          include: ["test/**/*.test.{ts,tsx}", "examples/**/*.test.ts"],
+          exclude: ["**/node_modules/**", ...SUITES.map((suite) => `**/*.${suite}.test.ts`)],
+        },
+      },
+      ...SUITES.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`test/**/*.${name}.test.ts`], fileParallelism: false },
+      })),
+    ],
+  },
+});
