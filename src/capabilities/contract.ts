@@ -1,5 +1,40 @@
-import type { ToolCall } from "../gateway/index.js";
-import type { AgentTool } from "../runtime/index.js";
+import type { JsonSchema, ToolCall } from "../gateway/index.js";
+import type { AgentTool, ToolContext } from "../runtime/index.js";
+
+/** One way in which a value fails a `TypedSchema`. */
+export type SchemaIssue = {
+  readonly message: string;
+  readonly path?: readonly (PropertyKey | { readonly key: PropertyKey })[] | undefined;
+};
+
+/** What a `TypedSchema` makes of a value. */
+export type SchemaResult<Args> =
+  | { readonly value: Args; readonly issues?: undefined }
+  | { readonly issues: readonly SchemaIssue[] };
+
+/** A zod schema, or any other Standard Schema that can write itself as JSON Schema. */
+export type TypedSchema<Args> = {
+  readonly "~standard": {
+    readonly types?: { readonly output: Args } | undefined;
+    readonly validate: (value: unknown) => SchemaResult<Args> | Promise<SchemaResult<Args>>;
+    readonly jsonSchema?: {
+      readonly input: (options: { readonly target: "draft-2020-12" }) => JsonSchema;
+    };
+  };
+};
+
+/** What `defineTool` takes. */
+export type ToolDefinition<Args> = Pick<
+  AgentTool,
+  "name" | "description" | "readOnly" | "rewind"
+> & {
+  /** A zod schema types the arguments. With a JSON Schema, name their type: `defineTool<Args>`. */
+  readonly parameters: TypedSchema<Args> | JsonSchema;
+  /** Returns a string, any other value (sent as JSON), or a `toolOutcome`; or a promise of one. */
+  execute(args: Args, context: ToolContext): unknown;
+  /** What a call would act on, for rules and approval prompts. Asked only of valid arguments. */
+  target?(args: Args, workspace: string): string | undefined | Promise<string | undefined>;
+};
 
 /** Whether a call may run, may not, or needs a person's approval. */
 export type Verdict = "allow" | "deny" | "ask";

@@ -1,1 +1,14 @@
-export type { Policy, PolicyContext, Shell, ShellOptions, Verdict } from "./contract.js";
+export type {
+  Policy,
+  PolicyContext,
+  SchemaIssue,
+  SchemaResult,
+  Shell,
+  ShellOptions,
+  ToolDefinition,
+  TypedSchema,
+  Verdict,
+} from "./contract.js";
+export { defineTool } from "./define-tool.js";
+export { type ToolRegistry, toolRegistry } from "./registry.js";
+export { type ToolOutcomeInit, toolOutcome } from "./tool-outcome.js";

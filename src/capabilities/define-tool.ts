@@ -1,0 +1,65 @@
+import { messageOf, oneLine } from "../internal/index.js";
+import type { AgentTool, ToolContext, ToolOutcome } from "../runtime/index.js";
+import type { ToolDefinition } from "./contract.js";
+import { assertTool } from "./registry.js";
+import { outcomeOf, toolOutcome } from "./tool-outcome.js";
+import { type Parameters, parametersOf } from "./tool-parameters.js";
+
+const PROBLEMS_SHOWN = 10;
+
+/**
+ * Builds a tool whose arguments are checked before it runs. A mistake in the definition throws a
+ * `TypeError` here; a model's mistake becomes an error result that names the problem.
+ *
+ * @example
+ * const weather = defineTool({
+ *   name: "weather",
+ *   description: "Get the current temperature in a city.",
+ *   parameters: z.object({ city: z.string() }),
+ *   readOnly: true,
+ *   execute: ({ city }, { signal }) => forecast(city, signal),
+ * });
+ */
+export function defineTool<Args = Readonly<Record<string, unknown>>>(
+  definition: ToolDefinition<Args>,
+): AgentTool {
+  assertTool(definition);
+  const { name, description, readOnly, rewind } = definition;
+  const { schema, check } = readParameters(definition);
+
+  async function execute(input: unknown, context: ToolContext): Promise<ToolOutcome> {
+    const checked = await check(input);
+    if ("problems" in checked) return invalidArguments(name, checked.problems);
+    return outcomeOf(await definition.execute(checked.args, context));
+  }
+
+  async function target(input: unknown, workspace: string): Promise<string | undefined> {
+    const checked = await check(input);
+    return "args" in checked ? definition.target?.(checked.args, workspace) : undefined;
+  }
+
+  return {
+    name,
+    description,
+    parameters: schema,
+    execute,
+    ...(readOnly !== undefined && { readOnly }),
+    ...(definition.target && { target }),
+    ...(rewind && { rewind }),
+  };
+}
+
+function readParameters<Args>({ name, parameters }: ToolDefinition<Args>): Parameters<Args> {
+  try {
+    return parametersOf(parameters);
+  } catch (cause) {
+    throw new TypeError(`Tool "${name}" has unusable parameters: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function invalidArguments(name: string, problems: readonly string[]): ToolOutcome {
+  const lines = problems.slice(0, PROBLEMS_SHOWN).map((problem) => `- ${oneLine(problem)}`);
+  if (problems.length > PROBLEMS_SHOWN) lines.push(`- and ${problems.length - lines.length} more`);
+  const content = `Invalid arguments for "${name}", so it did not run:\n${lines.join("\n")}\nCorrect them and call it again.`;
+  return toolOutcome({ content, isError: true });
+}

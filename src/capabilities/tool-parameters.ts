@@ -1,0 +1,122 @@
+import type { OutputUnit, Schema, SchemaDraft, Validator } from "@cfworker/json-schema";
+import type { JsonSchema } from "../gateway/index.js";
+import { isRecord, messageOf } from "../internal/index.js";
+import type { SchemaIssue, TypedSchema } from "./contract.js";
+
+/** Arguments that fit their schema, or what is wrong with them. */
+export type Checked<Args> = { readonly args: Args } | { readonly problems: readonly string[] };
+
+/** A tool's parameters, as the model is told them and as a check on what it sends. */
+export type Parameters<Args> = {
+  readonly schema: JsonSchema;
+  check(input: unknown): Promise<Checked<Args>>;
+};
+
+/** Reads either kind of schema. Throws if a model could not be given it. */
+export function parametersOf<Args>(source: TypedSchema<Args> | JsonSchema): Parameters<Args> {
+  if ((!isRecord(source) && typeof source !== "function") || Object.values(source).some(isTyped)) {
+    throw new TypeError(
+      "`parameters` must be a zod schema, such as z.object({}), or a JSON Schema",
+    );
+  }
+  const parameters = isTyped<Args>(source) ? fromTyped(source) : fromJson<Args>(source);
+  const { type = "object" } = parameters.schema;
+  if (type !== "object") {
+    throw new TypeError(`\`parameters\` must describe an object, not ${JSON.stringify(type)}`);
+  }
+  return parameters;
+}
+
+function isTyped<Args>(source: unknown): source is TypedSchema<Args> {
+  return Object(source) === source && "~standard" in (source as object);
+}
+
+function fromTyped<Args>({ "~standard": standard }: TypedSchema<Args>): Parameters<Args> {
+  if (!standard.jsonSchema) {
+    throw new TypeError(
+      'this schema cannot write itself as JSON Schema. Import z from "zod" 4.2 or later, not "zod/mini"',
+    );
+  }
+  // The input side, where a field with a default is optional.
+  const { $schema: _dialect, ...schema } = standard.jsonSchema.input({ target: "draft-2020-12" });
+  return {
+    schema,
+    async check(input: unknown): Promise<Checked<Args>> {
+      const result = await standard.validate(input);
+      return result.issues
+        ? { problems: result.issues.map(describeIssue) }
+        : { args: result.value };
+    },
+  };
+}
+
+function describeIssue({ path = [], message }: SchemaIssue): string {
+  const keys = path.map((step) => String(typeof step === "object" ? step.key : step));
+  return located(keys, message);
+}
+
+function fromJson<Args>(schema: JsonSchema): Parameters<Args> {
+  // The validator writes into its schema, so it gets a copy. Serialising also refuses a cycle.
+  const json = JSON.stringify(schema);
+  let validator: Validator | undefined;
+  return {
+    schema,
+    async check(input: unknown): Promise<Checked<Args>> {
+      validator ??= await compile(JSON.parse(json));
+      const { valid, errors } = validate(validator, input);
+      return valid ? { args: input as Args } : { problems: describeErrors(errors) };
+    },
+  };
+}
+
+async function compile(schema: Schema): Promise<Validator> {
+  const { Validator } = await import("@cfworker/json-schema");
+  const old = /draft-0([467])/.exec(schema.$schema ?? "")?.[1];
+  const draft: SchemaDraft = old === undefined ? "2020-12" : old === "4" ? "4" : "7";
+  return new Validator(schema, draft, false);
+}
+
+function validate(validator: Validator, input: unknown): ReturnType<Validator["validate"]> {
+  try {
+    return validator.validate(input);
+  } catch {
+    // A host that calls a tool itself may pass `undefined` fields, which JSON does not have.
+    try {
+      return validator.validate(JSON.parse(JSON.stringify(input ?? null)));
+    } catch (cause) {
+      throw new Error(`The arguments could not be checked: ${messageOf(cause)}`, { cause });
+    }
+  }
+}
+
+/** The validator reports a fault at every level above it too. Only the innermost says anything. */
+function describeErrors(errors: readonly OutputUnit[]): string[] {
+  const declared = new Set<string>();
+  return errors.flatMap(({ keyword, instanceLocation, error }) => {
+    if (SUMMARIES.has(keyword)) return [];
+    const keys = instanceLocation.split("/").slice(1).map(decodeURI);
+    // A declared property that fails is reported as an additional one as well.
+    if (keyword === "false") {
+      return declared.has(instanceLocation) ? [] : [located(keys, "Not a known parameter.")];
+    }
+    let place = "#";
+    for (const key of instanceLocation.split("/").slice(1)) {
+      place += `/${key}`;
+      declared.add(place);
+    }
+    return [located(keys, error)];
+  });
+}
+
+const SUMMARIES: ReadonlySet<string> = new Set([
+  "properties",
+  "additionalProperties",
+  "items",
+  "prefixItems",
+  "allOf",
+  "$ref",
+]);
+
+function located(keys: readonly string[], message: string): string {
+  return keys.length > 0 ? `${keys.join(".")}: ${message}` : message;
+}
