@@ -1,0 +1,92 @@
+import {
+  type CatalogModel,
+  EFFORTS,
+  type Effort,
+  type ThinkingControls,
+  type ThinkingStyle,
+} from "../../src/gateway/catalog/catalog-model.js";
+import type { PerTokenKind } from "../../src/gateway/contract.js";
+import type { SourceModel } from "./source.js";
+
+/** Restates one of the source's models in the catalog's terms. */
+export function convert(provider: string, model: SourceModel): CatalogModel {
+  return {
+    id: model.id,
+    name: model.name
+      .replace(/[^ -~]|[|`\\$]/g, " ")
+      .replace(/ +/g, " ")
+      .trim(),
+    reasoning: model.reasoning,
+    input: model.input.includes("image") ? ["text", "image"] : ["text"],
+    contextWindow: model.contextWindow,
+    maxTokens: Math.min(model.maxTokens, model.contextWindow),
+    ...pricesOf(model),
+    ...(model.reasoning && { thinking: thinkingOf(provider, model) }),
+    // Elsewhere the source's dialect is a preference: those providers serve every model over chat.
+    ...(provider === "azure" && model.api === "openai-completions" && { api: "openai-chat" }),
+  };
+}
+
+function pricesOf({ id, cost }: SourceModel): Pick<CatalogModel, "cost" | "tiers"> {
+  // The source writes zero for "unknown" too, and a cost cap must not take unknown for free.
+  if ((cost.input <= 0 || cost.output <= 0) && !/[:/]free$/.test(id)) return {};
+  const tiers = (cost.tiers ?? [])
+    .map((tier) => ({ ...withCachePrices(tier), above: tier.inputTokensAbove }))
+    .sort((a, b) => a.above - b.above);
+  return { cost: withCachePrices(cost), ...(tiers.length > 0 && { tiers }) };
+}
+
+/** Cached tokens that have no price of their own are billed as input. */
+function withCachePrices({ input, output, cacheRead, cacheWrite }: PerTokenKind): PerTokenKind {
+  const tidy = (price: number): number => Number(price.toPrecision(8));
+  return {
+    input: tidy(input),
+    output: tidy(output),
+    cacheRead: tidy(cacheRead || input),
+    cacheWrite: tidy(cacheWrite || input),
+  };
+}
+
+function thinkingOf(provider: string, model: SourceModel): ThinkingControls {
+  const claude = claudeOf(model.id);
+  const style = styleOf(provider, model, claude);
+  const alwaysOn = model.thinkingLevelMap?.off === null || model.id.includes("gemini-2.5-pro");
+  return {
+    style,
+    efforts: style === "adaptive" || style === "effort" ? effortsOf(model) : [],
+    canDisable: style !== "fixed" && !alwaysOn,
+    prefixBound: claude !== undefined && claude.version >= (claude.family === "fable" ? 5.1 : 5.5),
+  };
+}
+
+type Claude = { readonly family: string; readonly version: number };
+
+function claudeOf(id: string): Claude | undefined {
+  const [, family = "", major, minor = "0"] =
+    /claude-(?:([a-z]+)-)?(\d+)(?:[-.](\d)(?!\d))?/.exec(id) ?? [];
+  return major === undefined ? undefined : { family, version: Number(`${major}.${minor}`) };
+}
+
+function styleOf(provider: string, model: SourceModel, claude: Claude | undefined): ThinkingStyle {
+  const { compat, thinkingLevelMap } = model;
+  if (provider === "anthropic" || provider === "bedrock") {
+    if (claude) return claude.version >= 4.6 ? "adaptive" : "budget";
+    return provider === "anthropic" ? "adaptive" : "fixed";
+  }
+  if (provider === "google" || provider === "vertex") {
+    if (model.id.startsWith("gemini-2.")) return "budget";
+    return thinkingLevelMap ? "effort" : "fixed";
+  }
+  if (compat?.supportsReasoningEffort === false) return compat.thinkingFormat ? "toggle" : "fixed";
+  return "effort";
+}
+
+/** Where the source is silent, only the three efforts that every vendor has are assumed. */
+function effortsOf({ thinkingLevelMap = {} }: SourceModel): Effort[] {
+  const accepted = EFFORTS.flatMap((effort) => {
+    const spelling = thinkingLevelMap[effort];
+    if (spelling === undefined) return ["low", "medium", "high"].includes(effort) ? [effort] : [];
+    return spelling === null ? [] : [spelling.toLowerCase()];
+  });
+  return EFFORTS.filter((effort) => accepted.includes(effort));
+}

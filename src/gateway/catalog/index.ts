@@ -1,0 +1,10 @@
+export {
+  type CatalogModel,
+  EFFORTS,
+  type Effort,
+  type PriceTier,
+  type ThinkingControls,
+  type ThinkingStyle,
+} from "./catalog-model.js";
+export { catalogModels } from "./catalog-models.js";
+export { CURATED_MODELS, MODEL_ALIASES } from "./curated.js";
