@@ -1,1 +1,14 @@
-export type { Reply, ScriptedCall } from "./contract.js";
+export type { Reply, Script, ScriptedCall, ScriptedError } from "./contract.js";
+export type {
+  MockMessage,
+  MockProvider,
+  MockProviderOptions,
+  MockRequest,
+} from "./mock-provider/contract.js";
+export { mockProvider } from "./mock-provider/mock-provider.js";
+export {
+  type ModelRequest,
+  type ScriptedModel,
+  type ScriptOptions,
+  scriptedModel,
+} from "./scripted-model.js";

@@ -1,0 +1,91 @@
+import type { IncomingMessage } from "node:http";
+import { json } from "node:stream/consumers";
+import type { Api } from "../../gateway/index.js";
+import { isRecord } from "../../internal/index.js";
+import type { MockMessage, MockRequest } from "./contract.js";
+import { type Part, type Reading, type Turn, textIn } from "./requests/reading.js";
+import { readRequest } from "./validate.js";
+
+const ROUTES: readonly (readonly [Api, RegExp])[] = [
+  ["anthropic-messages", /\/messages(?:\?|$)/],
+  ["openai-chat", /\/chat\/completions(?:\?|$)/],
+  ["openai-responses", /\/responses(?:\?|$)/],
+  ["google-generate", /\/models\/(.+):streamGenerateContent\?(?:.*&)?alt=sse/],
+  ["bedrock-converse", /\/model\/([^/]+)\/converse-stream$/],
+];
+
+const CHARACTERS_PER_TOKEN = 4;
+const TOKENS_PER_IMAGE = 1000;
+const TOKENS_PER_TURN = 4;
+const UNREAD: Reading = { system: "", tools: [], turns: [] };
+
+export type Received = {
+  readonly request: MockRequest;
+  readonly refusal: string | undefined;
+  /** What a signature in the reply is bound to. */
+  readonly prefix: string | undefined;
+};
+
+/** Reads and judges a request, or gives undefined if no dialect is served at its address. */
+export async function receive(incoming: IncomingMessage): Promise<Received | undefined> {
+  const path = incoming.url ?? "";
+  const route = ROUTES.find(([, pattern]) => pattern.test(path));
+  if (!route || incoming.method !== "POST") return undefined;
+
+  const [api, pattern] = route;
+  const encodedModel = pattern.exec(path)?.[1];
+  const pathModel = encodedModel && decodeURIComponent(encodedModel);
+  const sent: unknown = await json(incoming).catch(() => undefined);
+  const body = isRecord(sent) ? sent : {};
+  const verdict = sent === undefined ? "body: must be JSON" : readRequest(api, sent, pathModel);
+  const reading = typeof verdict === "string" ? UNREAD : verdict;
+  const headers = Object.entries(incoming.headers).map(([name, value]) => [name, String(value)]);
+
+  const request: MockRequest = {
+    api,
+    path,
+    headers: Object.fromEntries(headers),
+    body,
+    model: pathModel ?? String(body.model ?? ""),
+    system: reading.system,
+    messages: reading.turns.flatMap(messagesOf),
+    tools: reading.tools.map((tool) => tool.name),
+    tokens: sizeOf(reading),
+  };
+  const refusal = typeof verdict === "string" ? verdict : envelopeFault(request, !pathModel);
+  return { request, refusal, prefix: reading.prefix };
+}
+
+function envelopeFault(
+  { api, headers, body }: MockRequest,
+  asksInBody: boolean,
+): string | undefined {
+  if (api === "anthropic-messages" && !headers["anthropic-version"]) {
+    return "anthropic-version: header is required";
+  }
+  if (asksInBody && body.stream !== true) return "stream: must be true, as the mock only streams";
+  return undefined;
+}
+
+function messagesOf({ role, parts }: Turn): MockMessage[] {
+  const results = parts.filter((part) => part.type === "result");
+  const messages = results.map(({ text }): MockMessage => ({ role: "tool", text }));
+  return results.length === parts.length ? messages : [...messages, { role, text: textIn(parts) }];
+}
+
+export function tokensIn(...texts: readonly string[]): number {
+  return Math.ceil(texts.reduce((sum, text) => sum + text.length, 0) / CHARACTERS_PER_TOKEN);
+}
+
+function imagesIn(part: Part): number {
+  return part.type === "result" ? part.images : Number(part.type === "image");
+}
+
+function sizeOf({ system, tools, turns }: Reading): number {
+  let tokens = tokensIn(system, ...tools.map((tool) => tool.definition));
+  for (const { parts } of turns) {
+    tokens += TOKENS_PER_TURN;
+    for (const part of parts) tokens += tokensIn(part.text) + imagesIn(part) * TOKENS_PER_IMAGE;
+  }
+  return tokens;
+}

@@ -1,0 +1,101 @@
+import {
+  bothResults,
+  IMAGE,
+  joinTurns,
+  objectTool,
+  type Part,
+  PLAIN_NAME,
+  type Reading,
+  resultPart,
+  type ToolReading,
+  type Turn,
+  textIn,
+  textPart,
+} from "./reading.js";
+import {
+  blocks,
+  demand,
+  each,
+  filled,
+  type Json,
+  jsonObjectText,
+  matching,
+  object,
+  oneOf,
+} from "./shape.js";
+
+const CALL_ID = /^.{1,40}$/s;
+const OPENAI_REASONING_MODEL = /^(o\d|gpt-[5-9])/;
+
+export function readChat(body: Json, model: string | undefined): Reading {
+  if (OPENAI_REASONING_MODEL.test(model ?? "")) {
+    demand(body.max_tokens === undefined, "max_tokens", "use max_completion_tokens instead");
+  }
+  const tools = each(body.tools ?? [], "tools", readTool);
+  demand(body.tools === undefined || tools.length > 0, "tools", "must not be an empty array");
+
+  const system: Part[] = [];
+  const turns = each(body.messages, "messages", (message, path): Turn[] => {
+    if (message.role !== "system" && message.role !== "developer") {
+      return [readMessage(message, path)];
+    }
+    system.push(...blocks(message.content, "text", `${path}.content`, readText));
+    return [];
+  });
+  return { system: textIn(system), tools, turns: joinTurns(turns.flat(), bothResults) };
+}
+
+function readTool(tool: Json, path: string): ToolReading {
+  oneOf(tool.type, ["function"], `${path}.type`);
+  const { name, description, parameters } = object(tool.function, `${path}.function`);
+  const legalName = matching(name, PLAIN_NAME, `${path}.function.name`);
+  const schema = parameters ?? { type: "object" };
+  return objectTool(legalName, description, schema, `${path}.function.parameters`);
+}
+
+function readMessage(message: Json, path: string): Turn {
+  const at = `${path}.content`;
+  switch (oneOf(message.role, ["user", "assistant", "tool"], `${path}.role`)) {
+    case "user":
+      return { role: "user", parts: blocks(message.content, "text", at, readUserPart), path };
+    case "assistant":
+      return { role: "assistant", parts: readAssistant(message, path), path };
+    case "tool": {
+      const id = matching(message.tool_call_id, CALL_ID, `${path}.tool_call_id`);
+      const content = blocks(message.content, "text", at, readText);
+      return { role: "user", parts: [resultPart(id, content, at)], path };
+    }
+  }
+}
+
+function readText(part: Json, path: string): Part {
+  oneOf(part.type, ["text"], `${path}.type`);
+  return textPart(part.text, path);
+}
+
+function readUserPart(part: Json, path: string): Part {
+  if (part.type !== "image_url") return readText(part, path);
+  filled(object(part.image_url, `${path}.image_url`).url, `${path}.image_url.url`);
+  return IMAGE;
+}
+
+function readAssistant(message: Json, path: string): Part[] {
+  const calls = each(message.tool_calls ?? [], `${path}.tool_calls`, readCall);
+  demand(!message.tool_calls || calls.length > 0, `${path}.tool_calls`, "must not be empty");
+  // Mistral takes its reasoning back as a part of the content.
+  const content = blocks(message.content || [], "text", `${path}.content`, (part, at): Part[] =>
+    part.type === "thinking" ? [] : [readText(part, at)],
+  );
+  return [...content.flat(), ...calls];
+}
+
+function readCall(call: Json, path: string): Part {
+  oneOf(call.type, ["function"], `${path}.type`);
+  const target = object(call.function, `${path}.function`);
+  return {
+    type: "call",
+    id: matching(call.id, CALL_ID, `${path}.id`),
+    name: matching(target.name, PLAIN_NAME, `${path}.function.name`),
+    text: jsonObjectText(target.arguments, `${path}.function.arguments`),
+  };
+}

@@ -1,0 +1,91 @@
+import type { ServerResponse } from "node:http";
+import type { Api } from "../../gateway/index.js";
+import { type Failure, type Plan, wholeUsage } from "../script.js";
+import { type Received, tokensIn } from "./receive.js";
+import { anthropicWriter } from "./replies/anthropic-messages.js";
+import { bedrockWriter } from "./replies/bedrock-converse.js";
+import { googleWriter } from "./replies/google-generate.js";
+import { chatWriter } from "./replies/openai-chat.js";
+import { responsesWriter } from "./replies/openai-responses.js";
+import { type Answer, HOLD, type Writer } from "./replies/writer.js";
+import { digest, sign } from "./signatures.js";
+
+const WRITERS: Readonly<Record<Api, Writer>> = {
+  "anthropic-messages": anthropicWriter,
+  "openai-chat": chatWriter,
+  "openai-responses": responsesWriter,
+  "google-generate": googleWriter,
+  "bedrock-converse": bedrockWriter,
+};
+
+/** Answers with an error status, in the dialect's own shape. */
+export function sendFailure(response: ServerResponse, api: Api, failure: Failure): void {
+  const { status, headers, body } = WRITERS[api].error(worded(api, failure));
+  const { retryable, retryAfterMs } = failure;
+  response.writeHead(status, {
+    "content-type": "application/json",
+    ...headers,
+    ...(retryable !== undefined && { "x-should-retry": String(retryable) }),
+    ...(retryAfterMs !== undefined && {
+      "retry-after-ms": retryAfterMs,
+      "retry-after": Math.ceil(retryAfterMs / 1000),
+    }),
+  });
+  response.end(JSON.stringify(body));
+}
+
+/** Performs a plan: as an error status if it fails before saying anything, else as a stream. */
+export async function sendPlan(
+  response: ServerResponse,
+  received: Received,
+  plan: Plan,
+): Promise<void> {
+  const { api } = received.request;
+  if (plan.failure && failsAtOnce(plan, plan.failure)) {
+    await plan.until;
+    return sendFailure(response, api, plan.failure);
+  }
+  const writer = WRITERS[api];
+  response.writeHead(200, { "content-type": writer.contentType });
+  for (const frame of writer.frames(answerOf(received, plan))) {
+    if (frame !== HOLD) response.write(frame);
+    else if (plan.until) {
+      response.flushHeaders();
+      await plan.until;
+    }
+  }
+  response.end();
+}
+
+function failsAtOnce({ thinking, text, calls, usage }: Plan, failure: Failure): boolean {
+  if (failure.kind === "transport" || failure.kind === "blocked") return false;
+  if (thinking || text.length > 0 || calls.length > 0) return false;
+  // Only a stream can carry usage, and only a status can carry headers.
+  return !usage || failure.status !== undefined || failure.retryAfterMs !== undefined;
+}
+
+/** Providers tell these two failures from other bad requests by their words alone. */
+function worded(api: Api, failure: Failure): Failure {
+  const { kind, message } = failure;
+  if (kind === "overflow") return { ...failure, message: `${WRITERS[api].overflow}: ${message}` };
+  if (kind === "invalid_image")
+    return { ...failure, message: `Could not process image: ${message}` };
+  return failure;
+}
+
+function answerOf({ request, prefix }: Received, plan: Plan): Answer {
+  const { api, model, tokens } = request;
+  const { failure, thinking = "", text, calls } = plan;
+  const output = tokensIn(thinking, text.join(""), ...calls.map((call) => call.name + call.json));
+  const blocked = failure?.kind === "blocked";
+  return {
+    ...plan,
+    usage: plan.usage ?? wholeUsage({ input: tokens, output }),
+    failure: failure && !blocked ? worded(api, failure) : undefined,
+    ending: blocked ? "blocked" : plan.stopReason,
+    model,
+    // Taken from the request, so that a session resumed on another mock gets no id twice.
+    serial: Number.parseInt(digest(JSON.stringify(request.body)), 16),
+    sign: (signed) => sign({ api, model, text: signed, prefix }),
+  };
+}
