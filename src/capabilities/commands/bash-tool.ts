@@ -1,0 +1,82 @@
+import type { AgentTool } from "../../runtime/index.js";
+import { defineTool } from "../define-tool.js";
+import { toolOutcome } from "../tool-outcome.js";
+import { checkLimits, DEFAULT_TIMEOUT_MS } from "./limits.js";
+import { perSession } from "./per-session.js";
+import { type CommandToolOptions, settingOf } from "./tool-setting.js";
+
+/** How the `bash` tool runs commands. */
+export type BashToolOptions = CommandToolOptions & {
+  /** For a call that names no timeout. Default: two minutes. */
+  readonly timeoutMs?: number;
+  /** The most that a call may ask for. Default: ten minutes, or `timeoutMs` if that is longer. */
+  readonly maxTimeoutMs?: number;
+};
+
+const MAX_TIMEOUT_MS = 600_000;
+
+const DESCRIPTION =
+  "Run a bash command in the workspace and return its output and exit code. Each call is a new " +
+  "shell, so `cd` and variables do not carry over. There is no input or terminal: use " +
+  "non-interactive flags. Long output keeps its start and end; redirect it to a file to see the " +
+  "rest. Prefer the file tools for reading, searching and editing, and the process tool for " +
+  "servers and watchers.";
+
+/**
+ * The `bash` tool. Its result's `details` are `{ exitCode }`. It is confined only if its shell is.
+ *
+ * @example
+ * ```ts
+ * const bash = createBashTool({ shell: sandboxShell(), timeoutMs: 30_000 });
+ * ```
+ */
+export function createBashTool(options: BashToolOptions = {}): AgentTool {
+  const { timeoutMs, maxTimeoutMs, maxOutputChars } = options;
+  checkLimits("createBashTool", { timeoutMs, maxTimeoutMs, maxOutputChars });
+  const longest = maxTimeoutMs ?? Math.max(MAX_TIMEOUT_MS, timeoutMs ?? 0);
+  const usual = Math.min(timeoutMs ?? DEFAULT_TIMEOUT_MS, longest);
+  const advice = ` Raise timeoutMs (at most ${longest}), or run it in the background.`;
+  const lifetimeOf = perSession(
+    () => new AbortController(),
+    (lifetime) => lifetime.abort(),
+  );
+
+  return defineTool<{ command: string; timeoutMs?: number }>({
+    name: "bash",
+    description: DESCRIPTION,
+    parameters: {
+      type: "object",
+      properties: {
+        command: { type: "string", minLength: 1 },
+        timeoutMs: {
+          type: "integer",
+          minimum: 1,
+          description: `Milliseconds before it is stopped. Default ${usual}, at most ${longest}.`,
+        },
+      },
+      required: ["command"],
+    },
+    target: ({ command }) => command,
+    async execute(args, context) {
+      const signal = AbortSignal.any([context.signal, lifetimeOf(context).signal]);
+      const { captureCommand } = await import("./capture-command.js");
+      const { output, exitCode } = await captureCommand(
+        args.command,
+        {
+          ...settingOf(options, context),
+          signal,
+          timeoutMs: Math.min(args.timeoutMs ?? usual, longest),
+          maxOutputChars,
+          onProgress: (text) => context.progress(text),
+        },
+        advice,
+      );
+      const shown = output.trim() === "" ? "[No output.]" : output;
+      return toolOutcome({
+        content: exitCode === 0 ? shown : `${shown.trimEnd()}\n[Exit code ${exitCode}.]`,
+        details: { exitCode },
+        isError: exitCode !== 0,
+      });
+    },
+  });
+}

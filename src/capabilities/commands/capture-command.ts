@@ -1,0 +1,42 @@
+import { DEFAULT_OUTPUT_CHARS, DEFAULT_TIMEOUT_MS } from "./limits.js";
+import { localShell } from "./local-shell.js";
+import { OutputWindow, withNote } from "./output-window.js";
+import { boundedProgress } from "./progress.js";
+import type { CommandResult, RunCommandOptions } from "./run-command.js";
+import { STOPPED, streamCommand } from "./stream-command.js";
+
+const TIMED_OUT = 124;
+/** Node fires a longer timer at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** The body of `runCommand`. `timeoutAdvice` ends the note about a timeout. */
+export async function captureCommand(
+  command: string,
+  options: RunCommandOptions,
+  timeoutAdvice = "",
+): Promise<CommandResult> {
+  const { cwd, shell = localShell(), timeoutMs = DEFAULT_TIMEOUT_MS, onProgress } = options;
+  const window = new OutputWindow(options.maxOutputChars ?? DEFAULT_OUTPUT_CHARS);
+  const progress = onProgress && boundedProgress(onProgress);
+  const onText = (text: string): void => {
+    window.add(text);
+    progress?.add(text);
+  };
+
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), Math.min(timeoutMs, LONGEST_TIMER_MS));
+  const signal = AbortSignal.any([deadline.signal, ...(options.signal ? [options.signal] : [])]);
+  const exitCode = await streamCommand(command, { shell, cwd, signal, onText });
+  clearTimeout(timer);
+  progress?.close();
+
+  const output = window.take();
+  if (options.signal?.aborted) {
+    return { output: withNote(output, "The command was aborted."), exitCode: STOPPED };
+  }
+  if (deadline.signal.aborted) {
+    const note = `The command timed out after ${timeoutMs} ms and was stopped.${timeoutAdvice}`;
+    return { output: withNote(output, note), exitCode: TIMED_OUT };
+  }
+  return { output, exitCode };
+}

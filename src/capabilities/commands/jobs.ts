@@ -1,0 +1,86 @@
+import { oneLine } from "../../internal/index.js";
+import type { ToolOutcome } from "../../runtime/index.js";
+import type { Shell } from "../contract.js";
+import { toolOutcome } from "../tool-outcome.js";
+import { Job } from "./job.js";
+import { DEFAULT_OUTPUT_CHARS } from "./limits.js";
+import { withNote } from "./output-window.js";
+
+/** The arguments of the `process` tool. */
+export type ProcessRequest = {
+  readonly action: "start" | "poll" | "stop" | "list";
+  readonly command?: string;
+  readonly id?: string;
+  readonly waitMs?: number;
+};
+
+/** One session's jobs, oldest first. */
+export type JobTable = {
+  readonly jobs: Map<string, Job>;
+  readonly lifetime: AbortController;
+  started: number;
+};
+
+type JobSetting = {
+  readonly shell: Shell;
+  readonly cwd: string;
+  readonly maxJobs?: number;
+  readonly maxOutputChars?: number;
+};
+
+const DEFAULT_MAX_JOBS = 16;
+const ENDED_JOBS_KEPT = 32;
+const MAX_WAIT_MS = 60_000;
+
+function statusOf(job: Job): string {
+  return job.isRunning ? "is running" : `ended with exit code ${job.exitCode}`;
+}
+
+function listing({ jobs }: JobTable): string {
+  const lines = [...jobs.values()].map(
+    (job) => `${job.id} ${statusOf(job)}: ${oneLine(job.command, 200)}`,
+  );
+  return lines.join("\n") || "There are no jobs.";
+}
+
+function start(table: JobTable, command: string | undefined, setting: JobSetting): Job | string {
+  if (!command?.trim()) return 'To start a job, pass "command".';
+  const { shell, cwd, maxJobs = DEFAULT_MAX_JOBS, maxOutputChars = DEFAULT_OUTPUT_CHARS } = setting;
+  const ended = [...table.jobs.values()].filter((job) => !job.isRunning);
+  if (table.jobs.size - ended.length >= maxJobs) {
+    return `No more than ${maxJobs} jobs may run at once. Stop one first.\n${listing(table)}`;
+  }
+  for (const { id } of ended.slice(0, -ENDED_JOBS_KEPT)) table.jobs.delete(id);
+
+  const stream = { shell, cwd, signal: table.lifetime.signal };
+  const job = new Job(`job-${++table.started}`, command, stream, maxOutputChars);
+  table.jobs.set(job.id, job);
+  return job;
+}
+
+function find(table: JobTable, id: string | undefined): Job | string {
+  if (!id) return `Pass the job's "id".\n${listing(table)}`;
+  const problem = `There is no job "${oneLine(id, 80)}". Jobs do not survive a restart.`;
+  return table.jobs.get(id) ?? `${problem}\n${listing(table)}`;
+}
+
+/** The body of the `process` tool. */
+export async function actOnJobs(
+  table: JobTable,
+  { action, command, id, waitMs = 0 }: ProcessRequest,
+  setting: JobSetting,
+  signal: AbortSignal,
+): Promise<ToolOutcome> {
+  signal.throwIfAborted();
+  if (action === "list") return toolOutcome({ content: listing(table) });
+  const job = action === "start" ? start(table, command, setting) : find(table, id);
+  if (typeof job === "string") return toolOutcome({ content: job, isError: true });
+
+  if (action === "stop") await job.stop();
+  else await job.news(Math.min(waitMs, MAX_WAIT_MS), signal);
+  const silence = job.unread.isEmpty && action !== "start" ? " No new output." : "";
+  return toolOutcome({
+    content: withNote(job.unread.take(), `${job.id} ${statusOf(job)}.${silence}`),
+    details: job.isRunning ? { id: job.id } : { id: job.id, exitCode: job.exitCode },
+  });
+}

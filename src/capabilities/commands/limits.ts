@@ -1,0 +1,13 @@
+/** How long a command may run when nobody says. */
+export const DEFAULT_TIMEOUT_MS = 120_000;
+
+/** How much of a command's output is kept when nobody says. */
+export const DEFAULT_OUTPUT_CHARS = 30_000;
+
+/** Refuses a limit that is given but is not a number above zero. */
+export function checkLimits(owner: string, limits: Record<string, number | undefined>): void {
+  for (const [name, value] of Object.entries(limits)) {
+    if (value === undefined || (typeof value === "number" && value > 0)) continue;
+    throw new TypeError(`${owner}: ${name} must be a number above 0, not ${String(value)}.`);
+  }
+}

@@ -1,0 +1,21 @@
+import type { ToolContext } from "../../runtime/index.js";
+
+/** Gives each session a value of its own, opened on first use and closed when the session ends. */
+export function perSession<T>(
+  open: () => T,
+  close: (value: T) => void | Promise<void> = () => {},
+): (context: ToolContext) => T {
+  const values = new Map<string, T>();
+  return (context) => {
+    const { sessionId } = context;
+    const known = values.get(sessionId);
+    if (known !== undefined) return known;
+    const value = open();
+    values.set(sessionId, value);
+    context.onDispose(() => {
+      values.delete(sessionId);
+      return close(value);
+    });
+    return value;
+  };
+}

@@ -1,0 +1,16 @@
+import type { ShellOptions } from "../contract.js";
+import { localEnvironment } from "./environment.js";
+import { findShell } from "./find-program.js";
+import type { LocalShellOptions } from "./local-shell.js";
+import { runProgram } from "./run-program.js";
+
+/** The body of `localShell`. */
+export async function runLocally(
+  command: string,
+  shellOptions: ShellOptions,
+  options: LocalShellOptions,
+): Promise<{ exitCode: number }> {
+  const file = options.program ?? (await findShell());
+  const env = localEnvironment(process.env, options);
+  return runProgram({ file, args: ["-c", "--", command], env }, shellOptions);
+}

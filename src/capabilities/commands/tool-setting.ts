@@ -1,0 +1,25 @@
+import { resolve } from "node:path";
+import type { ToolContext } from "../../runtime/index.js";
+import type { Shell } from "../contract.js";
+import { localShell } from "./local-shell.js";
+
+/** What the `bash` and `process` tools share. */
+export type CommandToolOptions = {
+  /** Where commands start. Default: the session's workspace. */
+  readonly cwd?: string;
+  /** Default: the session's shell, or else `localShell()`. */
+  readonly shell?: Shell;
+  /** How much output one result holds, half from each end. Default: 30,000. */
+  readonly maxOutputChars?: number;
+};
+
+/** The shell and folder for one call. */
+export function settingOf(
+  options: CommandToolOptions,
+  context: ToolContext,
+): { shell: Shell; cwd: string } {
+  return {
+    shell: options.shell ?? context.shell ?? localShell(),
+    cwd: resolve(context.workspace, options.cwd ?? "."),
+  };
+}

@@ -1,0 +1,1 @@
+export { createTodoTool, type TodoItem } from "./todo-tool.js";
