@@ -1,6 +1,8 @@
 export { sleep, untilAborted } from "./clock.js";
 export { replyOf } from "./emissions.js";
+export { type FileLock, tryLock } from "./file-lock.js";
 export { idSource } from "./ids.js";
+export { keyedQueue } from "./keyed-queue.js";
 export {
   errorResult,
   OUTCOME_UNKNOWN,
@@ -9,6 +11,7 @@ export {
   toolCallsOf,
   userMessage,
 } from "./messages.js";
+export { ignoreMissing } from "./missing.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
 export { addUsage, NO_USAGE, occupancyOf } from "./usage.js";

@@ -1,0 +1,121 @@
+import { rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { keyedQueue, tryLock } from "../../internal/index.js";
+import { ConductorError } from "../conductor-error.js";
+import type {
+  SessionInfo,
+  SessionLock,
+  TranscriptRecord,
+  TranscriptStore,
+} from "../contract/transcript.js";
+import { checkSessionId } from "../session-id.js";
+import { checkExpected, lockHeld, lockLost } from "./conflicts.js";
+import { ExtentCache } from "./extent-cache.js";
+import { scanLog } from "./log-reader.js";
+import { LogWriter } from "./log-writer.js";
+
+/** Settings of a {@link fileStore}. */
+export type FileStoreOptions = {
+  /** Makes each append wait for the disk, so that it survives power loss too. Default false. */
+  readonly fsync?: boolean;
+  /** How long this store's locks outlive an owner that stops renewing them. Default 30,000. */
+  readonly leaseMs?: number;
+};
+
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+/**
+ * Keeps each session in `<dir>/<sessionId>.ndjson`, which only its owner can read. Any number of
+ * processes may share the folder. It is created on the first write.
+ *
+ * @example
+ * const store = fileStore(".sessions", { fsync: true });
+ * const session = createConductor({ modelId: "anthropic/claude-sonnet-5" }, { store });
+ */
+export function fileStore(dir: string, options: FileStoreOptions = {}): Required<TranscriptStore> {
+  const { fsync = false, leaseMs = 30_000 } = options;
+  checkOptions(dir, leaseMs);
+  const root = resolve(dir);
+  const extents = new ExtentCache();
+  const acquired = new Map<string, LogWriter>();
+  const inTurn = keyedQueue();
+
+  function logPath(sessionId: string): string {
+    checkSessionId(sessionId);
+    return join(root, `${sessionId}.ndjson`);
+  }
+
+  function lockLog(sessionId: string, path: string): LogWriter {
+    // A lost lock still counts until its holder releases it, or that holder could append again.
+    const lock = !acquired.has(sessionId) && tryLock(join(root, `${sessionId}.lock`), leaseMs);
+    if (!lock) throw lockHeld(sessionId);
+    return new LogWriter(path, lock, fsync);
+  }
+
+  return {
+    async read(sessionId): Promise<TranscriptRecord[] | undefined> {
+      const path = logPath(sessionId);
+      const records: TranscriptRecord[] = [];
+      return inTurn(
+        sessionId,
+        async () => extents.remember(path, await scanLog(path, records)) && records,
+      );
+    },
+
+    async append(sessionId, records, expected): Promise<void> {
+      const path = logPath(sessionId);
+      const batch = [...records];
+      await inTurn(sessionId, async () => {
+        const held = acquired.get(sessionId);
+        const writer = held ?? lockLog(sessionId, path);
+        try {
+          const before = await extents.current(path);
+          if (!writer.lock.isHeld()) throw lockLost(sessionId);
+          checkExpected(sessionId, before?.count ?? 0, expected);
+          if (batch.length > 0) extents.remember(path, await writer.write(batch, before));
+        } finally {
+          if (!held) writer.release();
+        }
+      });
+    },
+
+    async acquire(sessionId): Promise<SessionLock> {
+      const path = logPath(sessionId);
+      return inTurn(sessionId, async () => {
+        const writer = lockLog(sessionId, path);
+        acquired.set(sessionId, writer);
+        const release = async (): Promise<void> => {
+          if (acquired.get(sessionId) === writer) acquired.delete(sessionId);
+          writer.release();
+        };
+        return { lost: writer.lock.lost, release: () => inTurn(sessionId, release) };
+      });
+    },
+
+    async list(): Promise<SessionInfo[]> {
+      const { listLogs } = await import("./log-list.js");
+      return listLogs(root);
+    },
+
+    async remove(sessionId): Promise<void> {
+      const path = logPath(sessionId);
+      await inTurn(sessionId, async () => {
+        const writer = lockLog(sessionId, path);
+        extents.remember(path, undefined);
+        await rm(path, { force: true }).finally(() => writer.release());
+      });
+    },
+  };
+}
+
+function checkOptions(dir: unknown, leaseMs: number): void {
+  if (typeof dir !== "string" || dir.trim() === "") {
+    throw new ConductorError("invalid_option", "fileStore needs the path of a folder.");
+  }
+  if (!Number.isInteger(leaseMs) || leaseMs < 1 || leaseMs > MAX_TIMER_MS) {
+    throw new ConductorError(
+      "invalid_option",
+      `leaseMs must be a whole number from 1 to ${MAX_TIMER_MS}, not ${leaseMs}.`,
+    );
+  }
+}

@@ -1,0 +1,61 @@
+import type { FileHandle } from "node:fs/promises";
+import { isRecord } from "../../internal/index.js";
+import type { TranscriptRecord } from "../contract/transcript.js";
+
+const NEWLINE = 0x0a;
+const FIRST_CHUNK_BYTES = 16 * 1024;
+const CHUNK_BYTES = 1024 * 1024;
+
+/**
+ * Visits each line between two offsets that a newline ends, until `visit` returns true. Blank
+ * lines are skipped, and a BOM or CR is trimmed. Returns the bytes after the last newline.
+ */
+export async function visitLines(
+  file: FileHandle,
+  start: number,
+  end: number,
+  visit: (line: string) => unknown,
+): Promise<Buffer> {
+  // Decoding waits for a line's end, so a character split between chunks comes out whole.
+  let unfinished: Buffer[] = [];
+  let buffer = Buffer.allocUnsafe(FIRST_CHUNK_BYTES);
+  for (let position = start; position < end; ) {
+    const { bytesRead } = await file.read(
+      buffer,
+      0,
+      Math.min(buffer.length, end - position),
+      position,
+    );
+    if (bytesRead === 0) break;
+    position += bytesRead;
+
+    const chunk = buffer.subarray(0, bytesRead);
+    let from = 0;
+    for (let to = chunk.indexOf(NEWLINE); to !== -1; to = chunk.indexOf(NEWLINE, from)) {
+      const text = unfinished.length
+        ? Buffer.concat([...unfinished, chunk.subarray(0, to)]).toString()
+        : chunk.toString("utf8", from, to);
+      const line = text.trim();
+      if (line && visit(line) === true) return Buffer.alloc(0);
+      if (unfinished.length) unfinished = [];
+      from = to + 1;
+    }
+    if (from < bytesRead) unfinished.push(Buffer.from(chunk.subarray(from)));
+    // Chunks start small, since a visitor may want only the first line.
+    if (position < end && buffer.length < CHUNK_BYTES)
+      buffer = Buffer.allocUnsafe(buffer.length * 4);
+  }
+  return Buffer.concat(unfinished);
+}
+
+/** The record on a line, or `undefined` if it holds none. */
+export function parseRecord(line: string): TranscriptRecord | undefined {
+  try {
+    const value: unknown = JSON.parse(line);
+    const valid =
+      isRecord(value) && typeof value.schema === "string" && typeof value.kind === "string";
+    return valid ? (value as TranscriptRecord) : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,64 @@
+import type {
+  SessionInfo,
+  SessionLock,
+  TranscriptRecord,
+  TranscriptStore,
+} from "../contract/transcript.js";
+import { checkSessionId } from "../session-id.js";
+import { checkExpected, lockHeld } from "./conflicts.js";
+import { sessionInfo } from "./session-info.js";
+
+type Log = { readonly records: TranscriptRecord[]; readonly changedAt: number };
+
+/**
+ * Keeps sessions for as long as the store itself is kept. Records are shared with the caller, not
+ * copied, so a stored message takes no second place in memory.
+ *
+ * @example
+ * const store = memoryStore();
+ * const session = createConductor({ modelId: "anthropic/claude-sonnet-5" }, { store });
+ */
+export function memoryStore(): Required<TranscriptStore> {
+  /** In order of last change. */
+  const logs = new Map<string, Log>();
+  const locks = new Map<string, SessionLock>();
+
+  return {
+    async read(sessionId): Promise<TranscriptRecord[] | undefined> {
+      checkSessionId(sessionId);
+      return logs.get(sessionId)?.records.slice();
+    },
+
+    async append(sessionId, added, expected): Promise<void> {
+      checkSessionId(sessionId);
+      const records = logs.get(sessionId)?.records ?? [];
+      checkExpected(sessionId, records.length, expected);
+      if (added.length === 0) return;
+      for (const record of added) records.push(record);
+      logs.delete(sessionId);
+      logs.set(sessionId, { records, changedAt: Date.now() });
+    },
+
+    async acquire(sessionId): Promise<SessionLock> {
+      checkSessionId(sessionId);
+      if (locks.has(sessionId)) throw lockHeld(sessionId);
+      const lock: SessionLock = {
+        async release(): Promise<void> {
+          if (locks.get(sessionId) === lock) locks.delete(sessionId);
+        },
+      };
+      locks.set(sessionId, lock);
+      return lock;
+    },
+
+    async list(): Promise<SessionInfo[]> {
+      return [...logs].map(([id, log]) => sessionInfo(id, log.changedAt, log.records)).reverse();
+    },
+
+    async remove(sessionId): Promise<void> {
+      checkSessionId(sessionId);
+      if (locks.has(sessionId)) throw lockHeld(sessionId);
+      logs.delete(sessionId);
+    },
+  };
+}

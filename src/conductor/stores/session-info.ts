@@ -1,0 +1,39 @@
+import { headOf, isRecord, oneLine } from "../../internal/index.js";
+import type { SessionInfo, TranscriptRecord } from "../contract/transcript.js";
+
+const PROMPT_LENGTH = 200;
+
+/** Whether a record is something that the user said. */
+export function isPrompt(record: TranscriptRecord): boolean {
+  return record.kind === "entry" && record.role === "user";
+}
+
+/** Whether a record states the session's model, thinking level and name. */
+export function isSettings(record: TranscriptRecord): boolean {
+  return record.kind === "settings";
+}
+
+/** Sums up a log, of which `records` needs to hold only the first prompt and the last settings. */
+export function sessionInfo(
+  sessionId: string,
+  changedAt: number,
+  records: readonly TranscriptRecord[],
+): SessionInfo {
+  const name = records.findLast(isSettings)?.name;
+  const prompt = promptText(records.find(isPrompt)?.content).trimStart();
+  const firstPrompt = oneLine(headOf(prompt, PROMPT_LENGTH * 10), PROMPT_LENGTH);
+  return {
+    sessionId,
+    ...(typeof name === "string" && { name }),
+    updatedAt: new Date(changedAt).toISOString(),
+    ...(firstPrompt && { firstPrompt }),
+  };
+}
+
+// One oddly shaped record must not break the list of every session.
+function promptText(message: unknown): string {
+  const content = isRecord(message) ? message.content : undefined;
+  if (typeof content === "string") return content;
+  if (!Array.isArray(content)) return "";
+  return content.map((block) => (typeof block?.text === "string" ? block.text : "")).join(" ");
+}
