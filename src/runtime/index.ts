@@ -1,3 +1,20 @@
+export type { Agent, AgentConfig, AgentDeps } from "./agent-contract.js";
+export { AgentError, type AgentErrorCode } from "./agent-error.js";
+export { cadence, idleSnapshot } from "./cadence/cadence.js";
+export type {
+  CallBatch,
+  FailingCall,
+  PlannedCall,
+  RunEffect,
+  RunEvent,
+  RunFault,
+  RunInput,
+  RunLimits,
+  RunPhase,
+  RunSnapshot,
+  RunStep,
+  ToolTraits,
+} from "./cadence/contract.js";
 export type {
   AgentEvent,
   AgentHooks,
@@ -8,3 +25,5 @@ export type {
   ToolContext,
   ToolOutcome,
 } from "./contract.js";
+export { createAgent } from "./create-agent.js";
+export { estimateContext, estimateTokens } from "./tokens.js";

@@ -1,0 +1,63 @@
+import type { AgentMessage, AssistantMessage, ToolCall } from "../../gateway/index.js";
+import { oneLine, textOf } from "../../internal/index.js";
+import type { PlannedCall, ToolTraits } from "./contract.js";
+
+/** Whether a message is a reply that neither an error nor an abort cut short. */
+export function isCompleteReply(message: AgentMessage): message is AssistantMessage {
+  return (
+    message.role === "assistant" &&
+    message.stopReason !== "error" &&
+    message.stopReason !== "aborted"
+  );
+}
+
+/** The reply itself, or a copy in which repeated and missing call ids are made unique. */
+export function withUniqueCallIds(reply: AssistantMessage): AssistantMessage {
+  const taken = new Set<string>();
+  let renamed = false;
+  const content = reply.content.map((block, index) => {
+    if (block.type !== "toolCall") return block;
+    let id = block.id || `call_${index}`;
+    while (taken.has(id)) id = `${id}_${index}`;
+    taken.add(id);
+    if (id === block.id) return block;
+    renamed = true;
+    return { ...block, id };
+  });
+  return renamed ? { ...reply, content } : reply;
+}
+
+/** What the history keeps of an aborted reply: nothing unless it has text, and never its calls. */
+export function keptAfterAbort(partial: AssistantMessage): AssistantMessage | undefined {
+  if (textOf(partial).trim() === "") return undefined;
+  const content = partial.content.filter((block) => block.type !== "toolCall");
+  return { ...partial, content, stopReason: "aborted" };
+}
+
+/** Decides whether a call of `reply` may run, and whether beside others. */
+export function planCall(
+  call: ToolCall,
+  reply: AssistantMessage,
+  tools: readonly ToolTraits[],
+): PlannedCall {
+  const refuse = (refusal: string): PlannedCall => ({ call, readOnly: true, refusal });
+  if (reply.stopReason === "length") {
+    return refuse(
+      "This call was not run: the reply was cut off at the output limit, so its arguments may be " +
+        "incomplete. Send it again, in smaller pieces if it is large.",
+    );
+  }
+  if (!isCompleteReply(reply)) return refuse("This call was not run: its reply was cut off.");
+
+  const tool = tools.find(({ name }) => name === call.name);
+  if (!tool) {
+    const names = tools.map(({ name }) => name).join(", ") || "none";
+    return refuse(`Unknown tool "${oneLine(call.name, 100)}". Available tools: ${names}.`);
+  }
+  if (call.malformed !== undefined) {
+    return refuse(
+      `This call was not run: its arguments are not a valid JSON object (${oneLine(call.malformed)}).`,
+    );
+  }
+  return { call, readOnly: tool.readOnly === true };
+}

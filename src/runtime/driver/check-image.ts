@@ -1,0 +1,36 @@
+import type { ImageBlock, TextBlock } from "../../gateway/index.js";
+
+/** The strictest of the providers' limits, so that a history stays valid when the model changes. */
+const MAX_BASE64_LENGTH = 5 * 1024 * 1024;
+const MAX_SIDE_PIXELS = 8000;
+
+const SIGNATURES = [
+  ["image/png", /^89504e470d0a1a0a/],
+  ["image/jpeg", /^ffd8ff/],
+  ["image/gif", /^474946383[79]61/],
+  ["image/webp", /^52494646.{8}57454250/],
+] as const;
+
+function note(problem: string): TextBlock {
+  return { type: "text", text: `[An image was left out: ${problem}.]` };
+}
+
+/** The image, under the type that its bytes show, or a note that says what is wrong with it. */
+export function checkImage(base64: string): ImageBlock | TextBlock {
+  if (base64.length > MAX_BASE64_LENGTH) {
+    return note(`it is too large (${base64.length} bytes in base64, over ${MAX_BASE64_LENGTH})`);
+  }
+  const bytes = Buffer.from(base64, "base64");
+  const head = bytes.toString("hex", 0, 12);
+  const mimeType = SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+  if (!mimeType) return note("its data is not a PNG, JPEG, GIF or WebP image in base64");
+
+  if (mimeType === "image/png" && bytes.toString("latin1", 12, 16) === "IHDR") {
+    const side = bytes.length < 24 ? 0 : Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20));
+    if (side > MAX_SIDE_PIXELS) {
+      return note(`it is too large (${side} pixels on one side, over ${MAX_SIDE_PIXELS})`);
+    }
+  }
+  // Encoding it again drops the line breaks and URL-safe letters that providers refuse.
+  return { type: "image", data: bytes.toString("base64"), mimeType };
+}
