@@ -6,9 +6,11 @@ export type {
   MockRequest,
 } from "./mock-provider/contract.js";
 export { mockProvider } from "./mock-provider/mock-provider.js";
+export { type ScriptedAgent, scriptedAgent } from "./scripted-agent.js";
 export {
   type ModelRequest,
   type ScriptedModel,
   type ScriptOptions,
   scriptedModel,
 } from "./scripted-model.js";
+export { type StoreConformanceReport, storeConformance } from "./store-conformance.js";

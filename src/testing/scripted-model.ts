@@ -69,7 +69,7 @@ export function plannedModel(
 }
 
 /** Copies the message list, which its owner may go on to extend. */
-function requestOf(
+export function requestOf(
   modelId: string,
   conversation: Conversation,
   { thinking = "off" }: StreamOptions,

@@ -22,15 +22,12 @@ const WRITERS: Readonly<Record<Api, Writer>> = {
 export function sendFailure(response: ServerResponse, api: Api, failure: Failure): void {
   const { status, headers, body } = WRITERS[api].error(worded(api, failure));
   const { retryable, retryAfterMs } = failure;
-  response.writeHead(status, {
-    "content-type": "application/json",
-    ...headers,
-    ...(retryable !== undefined && { "x-should-retry": String(retryable) }),
-    ...(retryAfterMs !== undefined && {
-      "retry-after-ms": retryAfterMs,
-      "retry-after": Math.ceil(retryAfterMs / 1000),
-    }),
-  });
+  if (retryable !== undefined) response.setHeader("x-should-retry", String(retryable));
+  if (retryAfterMs !== undefined) {
+    response.setHeader("retry-after-ms", retryAfterMs);
+    response.setHeader("retry-after", Math.ceil(retryAfterMs / 1000));
+  }
+  response.writeHead(status, { "content-type": "application/json", ...headers });
   response.end(JSON.stringify(body));
 }
 
