@@ -1,6 +1,9 @@
 import type { AgentMessage, GatewayOptions, ImageBlock, ThinkingLevel } from "../gateway/index.js";
 import type { RunSnapshot } from "./cadence/contract.js";
+import type { CompactionOptions } from "./compaction/contract.js";
 import type { AgentHooks, AgentLike, AgentTool, InvokeModel } from "./contract.js";
+import type { SessionGraph } from "./graph/contract.js";
+import type { RunLedger } from "./ledger.js";
 
 /** What an agent is. Gateway options are passed on whole with every request. */
 export type AgentConfig = GatewayOptions & {
@@ -21,6 +24,12 @@ export type AgentConfig = GatewayOptions & {
   readonly maxTurns?: number;
   /** How many read-only calls run at once. Default 8. */
   readonly maxConcurrentTools?: number;
+  /** Stores the history under `sessionId`, ahead of each request and call. */
+  readonly graph?: SessionGraph;
+  /** Records the agent's events. */
+  readonly ledger?: RunLedger;
+  /** Turns on compaction, which is checked before each request. `{}` takes the defaults. */
+  readonly compaction?: CompactionOptions;
 };
 
 /** Stand-ins for what an agent otherwise takes from the gateway and the machine. */

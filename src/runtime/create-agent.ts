@@ -1,29 +1,13 @@
-import {
-  type AgentMessage,
-  type ImageBlock,
-  type Model,
-  type StreamOptions,
-  stream,
-  type ThinkingLevel,
-  type ToolCall,
-} from "../gateway/index.js";
-import { idSource, sleep, userMessage } from "../internal/index.js";
+import type { ImageBlock } from "../gateway/index.js";
+import { userMessage } from "../internal/index.js";
 import type { Agent, AgentConfig, AgentDeps } from "./agent-contract.js";
 import { AgentError } from "./agent-error.js";
-import { idleSnapshot } from "./cadence/cadence.js";
+import { AgentPorts } from "./agent-ports.js";
 import type { RunEvent, RunSnapshot } from "./cadence/contract.js";
-import type { AgentHooks, AgentStateLike, AgentTool, ToolContext } from "./contract.js";
-import { Driver, type DriverPorts } from "./driver/driver.js";
-import type { ModelRequest } from "./driver/model-request.js";
-import {
-  checkCount,
-  conversationOf,
-  gatewayOptionsOf,
-  initialSettings,
-  type Settings,
-  toolSettings,
-} from "./settings.js";
-import { Subscribers } from "./subscribers.js";
+import { checkCount } from "./check-options.js";
+import { triggerTokens } from "./compaction/gate.js";
+import type { AgentStateLike } from "./contract.js";
+import { type Settings, toolSettings } from "./settings.js";
 
 function throwIfFaulted({ fault }: RunSnapshot): void {
   if (!fault) return;
@@ -31,10 +15,20 @@ function throwIfFaulted({ fault }: RunSnapshot): void {
   throw new AgentError(fault.code, fault.message, fault.partial);
 }
 
-/** Tells apart replies that reuse call ids, by facts that a stored history keeps. */
-function replyKey(messages: readonly AgentMessage[]): string {
-  const index = messages.findLastIndex(({ role }) => role === "assistant");
-  return `${index}:${messages[index]?.timestamp}`;
+async function run(ports: AgentPorts, event: RunEvent): Promise<RunSnapshot> {
+  if (ports.driver.isRunning) {
+    throw new AgentError("busy", "The agent is already running. Await that run, or abort it.");
+  }
+  ports.offered = ports.settings.tools;
+  return await ports.driver.start(event);
+}
+
+async function dispose({ driver, cleanups, report }: AgentPorts): Promise<void> {
+  driver.abort();
+  await driver.ended;
+  const due = [...cleanups].reverse();
+  cleanups.clear();
+  for (const cleanup of due) await Promise.resolve().then(cleanup).catch(report);
 }
 
 /**
@@ -50,120 +44,42 @@ function replyKey(messages: readonly AgentMessage[]): string {
  * ```
  */
 export function createAgent(config: AgentConfig, deps: AgentDeps = {}): Agent {
-  const { invokeModel = stream, now = Date.now, onError } = deps;
-  const { maxTurns, maxConcurrentTools, workspace = process.cwd() } = config;
-  checkCount("maxTurns", maxTurns);
-  checkCount("maxConcurrentTools", maxConcurrentTools);
-  const sessionId = config.sessionId ?? (deps.newId ?? idSource())();
-  const cacheKey = config.cacheKey ?? config.sessionId;
-  const options: StreamOptions = { ...gatewayOptionsOf(config), cacheKey, now };
+  checkCount("maxTurns", config.maxTurns);
+  checkCount("maxConcurrentTools", config.maxConcurrentTools);
+  const ports = new AgentPorts(config, deps);
+  const { driver, subscribers, sessionId } = ports;
+  const { compaction, ledger } = config;
+  // Bad compaction options are refused now, not at the first request.
+  if (compaction) triggerTokens(ports.settings.model, compaction);
+  if (ledger) subscribers.add((event) => ledger.record(event));
 
-  let settings = initialSettings(config, deps.invokeModel !== undefined);
-  /** The tools that the reply being answered was offered. */
-  let offered = settings.tools;
-  let hooks: AgentHooks | undefined;
-  let running: Promise<unknown> | undefined;
-  const cleanups = new Set<Parameters<ToolContext["onDispose"]>[0]>();
-  const subscribers = new Subscribers(report);
-
-  function report(error: unknown): void {
-    try {
-      onError?.(error);
-    } catch {
-      // The handler of last resort has failed, and a library prints nothing.
-    }
-  }
-
-  function change(patch: Partial<Settings>): void {
-    settings = { ...settings, ...patch };
-  }
-
-  function request(): ModelRequest {
-    const { modelId, model, thinking, tools } = settings;
-    const conversation = conversationOf(settings, driver.snapshot.messages);
-    offered = tools;
-    return {
-      tools,
-      send: (signal) => invokeModel(modelId, conversation, { ...options, thinking, signal }),
-      origin: () => ({
-        api: model?.api ?? "unknown",
-        provider: model?.provider ?? modelId.slice(0, Math.max(0, modelId.indexOf("/"))),
-        model: model?.id ?? modelId.slice(modelId.indexOf("/") + 1),
-        timestamp: now(),
-      }),
-    };
-  }
-
-  function execute(
-    call: ToolCall,
-    signal: AbortSignal,
-    progress: ToolContext["progress"],
-  ): Promise<unknown> {
-    const tool = offered.find(({ name }) => name === call.name) as AgentTool;
-    // A copy, so that a tool that edits its arguments leaves the history as it was.
-    return tool.execute(structuredClone(call.arguments), {
-      callId: call.id,
-      sessionId,
-      workspace,
-      signal,
-      idempotencyKey: `${sessionId}:${replyKey(driver.snapshot.messages)}:${call.id}`,
-      progress,
-      onDispose: (cleanup) => void cleanups.add(cleanup),
-    });
-  }
-
-  const ports: DriverPorts = {
-    now,
-    sleep: deps.sleep ?? sleep,
-    publish: subscribers.publish,
-    report,
-    request,
-    execute,
-    beforeModel: async () => (hooks ? await hooks.beforeModel() : "proceed"),
-    beforeTool: async (call) => (hooks ? await hooks.beforeTool(call) : "proceed"),
+  const change = (patch: Partial<Settings>): void => {
+    ports.settings = { ...ports.settings, ...patch };
   };
-  const start = idleSnapshot([...(config.messages ?? [])], { maxTurns, maxConcurrentTools });
-  const driver = new Driver(start, ports);
-
-  async function run(event: RunEvent): Promise<RunSnapshot> {
-    if (!driver.isRunning) offered = settings.tools;
-    const ended = driver.start(event);
-    running = ended;
-    return await ended;
-  }
-
-  function submit(input: string, images?: readonly ImageBlock[]): Promise<RunSnapshot> {
-    return run({ type: "prompt", message: userMessage(input, images, now()) });
-  }
-
-  async function dispose(): Promise<void> {
-    driver.abort();
-    await running;
-    const due = [...cleanups].reverse();
-    cleanups.clear();
-    for (const cleanup of due) await Promise.resolve().then(cleanup).catch(report);
-  }
+  const submit = (input: string, images?: readonly ImageBlock[]): Promise<RunSnapshot> =>
+    run(ports, { type: "prompt", message: userMessage(input, images, ports.now()) });
 
   return {
     sessionId,
     get state(): AgentStateLike {
       const { messages } = driver.snapshot;
-      return { messages, model: settings.model, isStreaming: driver.isRunning };
+      return { messages, model: ports.settings.model, isStreaming: driver.isRunning };
     },
     snapshot: () => driver.snapshot,
     subscribe: (handler) => subscribers.add(handler),
     submit,
     prompt: (input, images) => submit(input, images).then(throwIfFaulted),
-    continue: () => run({ type: "continue", tools: settings.tools }).then(throwIfFaulted),
+    continue: () =>
+      run(ports, { type: "continue", tools: ports.settings.tools }).then(throwIfFaulted),
     abort: () => driver.abort(),
-    replaceMessages: (messages) => driver.feed({ type: "replace", messages: [...messages] }),
-    setModel: (model: Model) => change({ model, modelId: `${model.provider}/${model.id}` }),
+    replaceMessages: (messages) => ports.replace(messages),
+    setModel: (model) => change({ model, modelId: `${model.provider}/${model.id}` }),
     setSystemPrompt: (system) => change({ system }),
     setTools: (tools) => change(toolSettings(tools)),
-    setThinkingLevel: (thinking: ThinkingLevel) => change({ thinking }),
-    setHooks: (next) => {
-      hooks = next;
+    setThinkingLevel: (thinking) => change({ thinking }),
+    setHooks: (hooks) => {
+      ports.hooks = hooks;
     },
-    dispose,
+    dispose: () => dispose(ports),
   };
 }

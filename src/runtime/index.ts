@@ -16,6 +16,15 @@ export type {
   ToolTraits,
 } from "./cadence/contract.js";
 export type {
+  CompactHistoryOptions,
+  CompactionOptions,
+  Compactor,
+  CompactorContext,
+  SummaryCompactorOptions,
+} from "./compaction/contract.js";
+export { compactHistory } from "./compaction/gate.js";
+export { summaryCompactor } from "./compaction/summary-compactor.js";
+export type {
   AgentEvent,
   AgentHooks,
   AgentLike,
@@ -26,4 +35,24 @@ export type {
   ToolOutcome,
 } from "./contract.js";
 export { createAgent } from "./create-agent.js";
+export {
+  type GraphBackend,
+  GraphError,
+  type GraphErrorCode,
+  type GraphHead,
+  type GraphNode,
+  type GraphRecord,
+  type SessionGraph,
+} from "./graph/contract.js";
+export {
+  createSessionGraph,
+  jsonlGraphBackend,
+  memoryGraphBackend,
+} from "./graph/session-graph.js";
+export {
+  createRunLedger,
+  type LedgerEntry,
+  type RunLedger,
+  type RunLedgerOptions,
+} from "./ledger.js";
 export { estimateContext, estimateTokens } from "./tokens.js";

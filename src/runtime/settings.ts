@@ -1,5 +1,6 @@
 import {
   type AgentMessage,
+  type AssistantMessage,
   type Conversation,
   type GatewayOptions,
   type Model,
@@ -21,13 +22,6 @@ export type Settings = {
   readonly descriptors: readonly ToolDescriptor[];
 };
 
-/** Throws unless the option `name` is absent, a whole number from 1, or `Infinity`. */
-export function checkCount(name: string, value: number | undefined): void {
-  if (value === undefined || value === Number.POSITIVE_INFINITY) return;
-  if (Number.isInteger(value) && value >= 1) return;
-  throw new RangeError(`${name} must be a whole number of at least 1, but is ${String(value)}.`);
-}
-
 export function toolSettings(tools: readonly AgentTool[]): Pick<Settings, "tools" | "descriptors"> {
   const names = new Set<string>();
   const descriptors = tools.map(({ name, description, parameters }) => {
@@ -39,21 +33,37 @@ export function toolSettings(tools: readonly AgentTool[]): Pick<Settings, "tools
 }
 
 /** `anyModel` accepts an id that the gateway does not know. */
+export function modelFor(
+  options: GatewayOptions & { readonly modelId: string },
+  anyModel: boolean,
+): Model | undefined {
+  try {
+    return resolveModel(options.modelId, options);
+  } catch (error) {
+    if (anyModel) return undefined;
+    throw error;
+  }
+}
+
 export function initialSettings(config: AgentConfig, anyModel: boolean): Settings {
   const { modelId, system, thinking, tools = [] } = config;
-  let model: Model | undefined;
-  try {
-    model = resolveModel(modelId, config);
-  } catch (error) {
-    if (!anyModel) throw error;
-  }
-  return { modelId, model, system, thinking, ...toolSettings(tools) };
+  return { modelId, model: modelFor(config, anyModel), system, thinking, ...toolSettings(tools) };
+}
+
+export function originOf({
+  model,
+  modelId,
+}: Settings): Pick<AssistantMessage, "api" | "provider" | "model"> {
+  if (model) return { api: model.api, provider: model.provider, model: model.id };
+  const slash = modelId.indexOf("/");
+  const provider = slash === -1 ? "unknown" : modelId.slice(0, slash);
+  return { api: "unknown", provider, model: modelId.slice(slash + 1) };
 }
 
 /** The config without the agent's own fields, so that any gateway option passes through. */
 export function gatewayOptionsOf(config: AgentConfig): GatewayOptions {
   const { modelId, system, tools, thinking, messages, workspace, sessionId, ...rest } = config;
-  const { cacheKey, maxTurns, maxConcurrentTools, ...options } = rest;
+  const { cacheKey, maxTurns, maxConcurrentTools, graph, ledger, compaction, ...options } = rest;
   return options;
 }
 

@@ -11,7 +11,7 @@ import { isCompleteReply } from "./cadence/replies.js";
 /** Counted in UTF-8 bytes, so that scripts which take more tokens per character weigh more. */
 export const BYTES_PER_TOKEN = 4;
 const MESSAGE_OVERHEAD = 4;
-const IMAGE_TOKENS = 1600;
+export const IMAGE_TOKENS = 1600;
 
 const estimates = new WeakMap<AgentMessage | ToolDescriptor, number>();
 

@@ -33,7 +33,7 @@ export function idleSnapshot(
  * ```ts
  * const message = { role: "user", content: "Hello", timestamp: 0 } as const;
  * const { snapshot, effects } = cadence(idleSnapshot(), { type: "prompt", message, at: 0 });
- * // snapshot.phase is "invoking"; effects are a "publish" and a "gate_model"
+ * // snapshot.phase is "invoking"; the effects are "persist", "publish" and "gate_model"
  * ```
  */
 export function cadence(snapshot: RunSnapshot, input: RunInput): RunStep {
@@ -54,6 +54,10 @@ function transition(run: RunSnapshot, input: RunInput, now: Moment): RunSnapshot
 }
 
 function whileAtRest(run: RunSnapshot, input: RunInput, now: Moment): RunSnapshot {
+  if (input.type === "host_failed" && run.phase === "settled") {
+    // The run's last write failed.
+    return { ...run, phase: "faulted", fault: thrownFault("host", input.error) };
+  }
   const fresh = idleSnapshot(run.messages, run.limits);
   if (input.type === "prompt") {
     return askModel(append(closeOpenCalls(fresh, now), input.message, now.effects), now.effects);
@@ -74,6 +78,8 @@ function whileInvoking(run: RunSnapshot, input: RunInput, effects: Effects): Run
       if (input.verdict === "pause") return finish({ ...run, paused: true }, effects);
       effects.push({ type: "invoke_model" });
       return { ...run, phase: "streaming", turns: run.turns + 1 };
+    case "spent":
+      return { ...run, usage: addUsage(run.usage, input.usage) };
     case "host_failed":
       return finish({ ...run, fault: thrownFault("host", input.error) }, effects);
     case "abort":

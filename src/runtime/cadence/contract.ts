@@ -91,6 +91,8 @@ export type RunEvent =
       readonly verdict: "proceed" | "pause" | ToolOutcome;
     }
   | { readonly type: "tool_settled"; readonly id: string; readonly outcome: ToolOutcome }
+  /** Preparing a request cost something, as a summary does. */
+  | { readonly type: "spent"; readonly usage: Usage }
   | { readonly type: "host_failed"; readonly error: unknown }
   | { readonly type: "abort" | "grace_elapsed" };
 
@@ -101,6 +103,8 @@ export type RunInput = RunEvent & { readonly at: number };
 export type RunEffect =
   | { readonly type: "publish"; readonly event: AgentEvent }
   | { readonly type: "gate_tool" | "run_tool"; readonly call: ToolCall }
+  /** The history has grown. The write need not be awaited before the next gate. */
+  | { readonly type: "persist" }
   /** `cancel_tools` aborts the running tools, and answers `grace_elapsed` if they do not end. */
   | { readonly type: "gate_model" | "invoke_model" | "cancel_tools" | "finish" };
 

@@ -1,5 +1,5 @@
 import type { AgentMessage, AssistantMessage, ToolCall } from "../../gateway/index.js";
-import { oneLine, textOf } from "../../internal/index.js";
+import { isRecord, oneLine, textOf } from "../../internal/index.js";
 import type { PlannedCall, ToolTraits } from "./contract.js";
 
 /** Whether a message is a reply that neither an error nor an abort cut short. */
@@ -25,6 +25,13 @@ export function withUniqueCallIds(reply: AssistantMessage): AssistantMessage {
     return { ...block, id };
   });
   return renamed ? { ...reply, content } : reply;
+}
+
+/** The reply that a failed request's error carries, if it does. */
+export function partialOf(error: unknown): AssistantMessage | undefined {
+  const partial = isRecord(error) ? error.partial : undefined;
+  const isReply = isRecord(partial) && Array.isArray(partial.content) && isRecord(partial.usage);
+  return isReply ? (partial as AssistantMessage) : undefined;
 }
 
 /** What the history keeps of an aborted reply: nothing unless it has text, and never its calls. */

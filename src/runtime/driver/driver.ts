@@ -1,7 +1,6 @@
 import { setMaxListeners } from "node:events";
 import type { ToolCall } from "../../gateway/index.js";
 import { messageOf, OUTCOME_UNKNOWN } from "../../internal/index.js";
-import { AgentError } from "../agent-error.js";
 import { cadence } from "../cadence/cadence.js";
 import type { RunEffect, RunEvent, RunSnapshot } from "../cadence/contract.js";
 import type { AgentEvent, AgentHooks, ToolOutcome } from "../contract.js";
@@ -18,6 +17,8 @@ export type DriverPorts = {
   report(error: unknown): void;
   beforeModel(signal: AbortSignal): ReturnType<AgentHooks["beforeModel"]>;
   beforeTool(call: ToolCall, signal: AbortSignal): ReturnType<AgentHooks["beforeTool"]>;
+  /** Stores the history, if it is kept anywhere. */
+  persist(): Promise<unknown> | undefined;
   request(): ModelRequest;
   execute(call: ToolCall, signal: AbortSignal, progress: (text: string) => void): Promise<unknown>;
 };
@@ -32,6 +33,8 @@ type Run = {
 /** Performs the effects that `cadence` asks for, and feeds back what came of them. */
 export class Driver {
   snapshot: RunSnapshot;
+  /** Resolves when the latest run has ended. */
+  ended: Promise<unknown> | undefined;
   readonly #ports: DriverPorts;
   readonly #effects: RunEffect[] = [];
   #run: Run | undefined;
@@ -45,17 +48,17 @@ export class Driver {
     return this.#run !== undefined;
   }
 
-  /** Throws if a run is under way. Otherwise resolves to the new run's last snapshot. */
+  /** Starts a run, when none is under way, and resolves to its last snapshot. */
   start(event: RunEvent): Promise<RunSnapshot> {
-    if (this.#run) {
-      throw new AgentError("busy", "The agent is already running. Await that run, or abort it.");
-    }
-    return new Promise((resolve) => {
-      this.#run = { controller: new AbortController(), resolve };
-      // Concurrent tools all listen to this signal, and Node would print a leak warning.
-      setMaxListeners(Number.POSITIVE_INFINITY, this.#run.controller.signal);
-      this.feed(event);
+    const controller = new AbortController();
+    // Concurrent tools all listen to this signal, and Node would print a leak warning.
+    setMaxListeners(Infinity, controller.signal);
+    const ended = new Promise<RunSnapshot>((resolve) => {
+      this.#run = { controller, resolve };
     });
+    this.ended = ended;
+    this.feed(event);
+    return ended;
   }
 
   abort(): void {
@@ -66,7 +69,7 @@ export class Driver {
 
   /** The snapshot changes at once. Effects queue, so a subscriber that calls back reorders none. */
   feed(event: RunEvent): void {
-    const step = cadence(this.snapshot, { ...event, at: this.#now(event) });
+    const step = cadence(this.snapshot, { ...event, at: this.#ports.now() });
     this.snapshot = step.snapshot;
     const draining = this.#effects.length > 0;
     for (const effect of step.effects) this.#effects.push(effect);
@@ -79,15 +82,15 @@ export class Driver {
     }
   }
 
-  #now({ type }: RunEvent): number {
-    return type === "replace" ? 0 : this.#ports.now();
-  }
-
   #perform(effect: RunEffect, run: Run): void {
     const { signal } = run.controller;
     switch (effect.type) {
       case "publish":
         this.#ports.publish(effect.event);
+        break;
+      case "persist":
+        // The next gate, or the end of the run, writes the same again and reports a failure.
+        this.#ports.persist()?.catch(() => undefined);
         break;
       case "gate_model":
         if (!signal.aborted) this.#await(run, this.#gateModel(signal));
@@ -106,9 +109,22 @@ export class Driver {
         this.#await(run, this.#grace(run));
         break;
       case "finish":
-        this.#run = undefined;
-        run.grace?.abort();
-        run.resolve(this.snapshot);
+        this.#finish(run);
+    }
+  }
+
+  #finish(run: Run): void {
+    const end = (): void => {
+      this.#run = undefined;
+      run.resolve(this.snapshot);
+    };
+    run.grace?.abort();
+    const stored = this.#ports.persist();
+    if (!stored) end();
+    else {
+      const fail = (error: unknown): void =>
+        this.snapshot.fault ? this.#ports.report(error) : this.feed({ type: "host_failed", error });
+      stored.catch(fail).then(end);
     }
   }
 

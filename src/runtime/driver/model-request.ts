@@ -1,8 +1,8 @@
 import type { Usage } from "../../gateway/index.js";
 import { type AssistantMessage, type Emission, GatewayError } from "../../gateway/index.js";
-import { isRecord, NO_USAGE, replyOf, textOf } from "../../internal/index.js";
+import { NO_USAGE, replyOf, textOf } from "../../internal/index.js";
 import type { RunEvent, ToolTraits } from "../cadence/contract.js";
-import { isCompleteReply } from "../cadence/replies.js";
+import { isCompleteReply, partialOf } from "../cadence/replies.js";
 import type { AgentEvent } from "../contract.js";
 
 /** One request, bound to the settings of the moment. */
@@ -15,13 +15,6 @@ export type ModelRequest = {
 
 /** What has been streamed so far. */
 type Seen = { text: string; thinking: string; usage?: Usage; abandoned?: true };
-
-/** The reply that a failed request's error carries, if it does. */
-function partialOf(error: unknown): AssistantMessage | undefined {
-  const partial = isRecord(error) ? error.partial : undefined;
-  const isReply = isRecord(partial) && Array.isArray(partial.content) && isRecord(partial.usage);
-  return isReply ? (partial as AssistantMessage) : undefined;
-}
 
 /** The reply as far as subscribers saw it, with the model's own account where that agrees. */
 function cutReply(

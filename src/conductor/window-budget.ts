@@ -1,0 +1,19 @@
+import { type SummaryCompactorOptions, summaryCompactor } from "../runtime/index.js";
+import type { CondenseFn } from "./contract/ports.js";
+
+/** How {@link windowBudget} condenses. */
+export type WindowBudgetOptions = SummaryCompactorOptions;
+
+/**
+ * The default condenser. It first clips stale, bulky tool results. If that is not enough, it
+ * summarises the older messages, and keeps the current request and a recent tail as they are.
+ *
+ * @example
+ * ```ts
+ * const condense = windowBudget({ modelId: "anthropic/claude-haiku-4-5" });
+ * const session = createConductor({ modelId: "anthropic/claude-sonnet-5" }, { condense });
+ * ```
+ */
+export function windowBudget(options?: WindowBudgetOptions): CondenseFn {
+  return summaryCompactor(options);
+}

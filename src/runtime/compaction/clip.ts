@@ -1,0 +1,49 @@
+import type { AgentMessage, ToolResultMessage } from "../../gateway/index.js";
+import { clipMiddle } from "../../internal/index.js";
+import { estimateTokens, IMAGE_TOKENS, sumOf, textTokens } from "../tokens.js";
+
+/** What is left of a stale result, and the least that is left of a recent one. */
+export const CLIPPED_TOKENS = 300;
+
+/** Saving fewer tokens than this is not worth it, and would clip a clipped result again. */
+const MIN_SAVING = 150;
+
+/** Keeps about `tokens` from the two ends of a text. */
+export function clipText(text: string, tokens: number): string {
+  const size = textTokens(text);
+  return size <= tokens ? text : clipMiddle(text, Math.floor((text.length * tokens) / size));
+}
+
+function clipResult(result: ToolResultMessage, tokens: number): ToolResultMessage {
+  const { details: _, content, ...rest } = result;
+  const images = content.filter((block) => block.type === "image");
+  const kept = images.slice(0, Math.floor(tokens / 2 / IMAGE_TOKENS));
+  const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+  const lost =
+    images.length > kept.length ? `, without ${images.length - kept.length} image(s)` : "";
+  const text = clipText(texts.join("\n"), tokens - kept.length * IMAGE_TOKENS);
+  const note = `[This result was shortened to save context${lost}.]`;
+  return { ...rest, content: [{ type: "text", text: `${note}\n${text}` }, ...kept] };
+}
+
+/** Cuts each bulky tool result to about `tokens`. Every other message stays the same object. */
+export function clipResults(messages: readonly AgentMessage[], tokens: number): AgentMessage[] {
+  return messages.map((message) =>
+    message.role === "toolResult" && estimateTokens(message) > tokens + MIN_SAVING
+      ? clipResult(message, tokens)
+      : message,
+  );
+}
+
+/** Clips the largest results, all to one size, so that the messages come to about `tokens`. */
+export function fitResults(messages: readonly AgentMessage[], tokens: number): AgentMessage[] {
+  const results = messages.filter(({ role }) => role === "toolResult");
+  const sizes = results.map(estimateTokens).sort((a, b) => a - b);
+  let room = tokens - sumOf(messages, estimateTokens) + sumOf(results, estimateTokens);
+  for (const [index, size] of sizes.entries()) {
+    const share = Math.floor(room / (sizes.length - index));
+    if (size > share) return clipResults(messages, Math.max(share, CLIPPED_TOKENS));
+    room -= size;
+  }
+  return [...messages];
+}

@@ -1,0 +1,22 @@
+import { checkRatio } from "../check-options.js";
+import type { Compactor, SummaryCompactorOptions } from "./contract.js";
+
+/**
+ * A compactor that first clips stale, bulky tool results. If that is not enough, it replaces the
+ * older messages with a summary, and keeps the current request and a recent tail as they are.
+ *
+ * @example
+ * ```ts
+ * const compactor = summaryCompactor({ modelId: "anthropic/claude-haiku-4-5" });
+ * const agent = createAgent({ modelId: "anthropic/claude-sonnet-5", compaction: { compactor } });
+ * ```
+ */
+export function summaryCompactor(options: SummaryCompactorOptions = {}): Compactor {
+  const { keepRatio = 0.25 } = options;
+  checkRatio("keepRatio", keepRatio, 0.5);
+  return async (messages, force, context) => {
+    // Most sessions never get this long, so they do not pay to load it.
+    const { compactWithSummary } = await import("./summarise.js");
+    return compactWithSummary(messages, force, context, { ...options, keepRatio });
+  };
+}
