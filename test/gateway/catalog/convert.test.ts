@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { convert } from "../../../scripts/catalog/convert.js";
+import { encodeRow } from "../../../scripts/catalog/render.js";
+import type { SourceModel } from "../../../scripts/catalog/source.js";
+import { decodeRow } from "../../../src/gateway/catalog/row.js";
+
+const PRICES = { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 2.5 };
+const ZERO = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
+/** Converts a source entry, and checks that the snapshot's row gives the same model back. */
+function stored(provider: string, fields: Partial<SourceModel>) {
+  const defaults = {
+    id: "m",
+    name: "M",
+    api: "openai-completions",
+    reasoning: true,
+    input: ["text"],
+  };
+  const model = convert(provider, {
+    ...defaults,
+    contextWindow: 1000,
+    maxTokens: 100,
+    cost: PRICES,
+    ...fields,
+  });
+  expect(decodeRow(encodeRow(model))).toEqual(model);
+  return model;
+}
+
+test.each([
+  ["anthropic", "claude-opus-4-5-20251101", "budget", false],
+  ["bedrock", "us.anthropic.claude-sonnet-4-20250514-v1:0", "budget", false],
+  ["bedrock", "anthropic.claude-3-7-sonnet-20250219-v1:0", "budget", false],
+  ["anthropic", "claude-opus-4-6", "adaptive", false],
+  ["anthropic", "claude-fable-5", "adaptive", false],
+  ["anthropic", "claude-fable-5-1", "adaptive", true],
+  ["bedrock", "global.anthropic.claude-sonnet-5-5", "adaptive", true],
+  ["openrouter", "anthropic/claude-opus-5.5", "effort", true],
+  ["bedrock", "amazon.nova-2-lite-v1:0", "fixed", false],
+  ["google", "gemini-2.5-flash", "budget", false],
+])("%s/%s thinks by %s (bound to its prefix: %s)", (provider, id, style, prefixBound) => {
+  expect(stored(provider, { id }).thinking).toMatchObject({ style, prefixBound });
+});
+
+test("lists the efforts that a model accepts, and whether it can stop thinking", () => {
+  const thinkingLevelMap = { off: null, minimal: "MINIMAL", medium: null, xhigh: "max" };
+  expect(stored("openai", { thinkingLevelMap }).thinking).toMatchObject({
+    efforts: ["minimal", "low", "high", "max"],
+    canDisable: false,
+  });
+  const compat = { supportsReasoningEffort: false, thinkingFormat: "zai" };
+  expect(stored("zai", { compat }).thinking).toMatchObject({
+    style: "toggle",
+    efforts: [],
+    canDisable: true,
+  });
+  expect(stored("openai", { reasoning: false }).thinking).toBeUndefined();
+});
+
+test("takes a price of zero for unknown, unless the model is named free", () => {
+  expect(stored("openrouter", { id: "openrouter/auto", cost: ZERO }).cost).toBeUndefined();
+  expect(stored("openrouter", { id: "a/b:free", cost: ZERO }).cost).toEqual(ZERO);
+});
+
+test("keeps long-context tiers, and bills unpriced cache tokens as input", () => {
+  const tiers = [{ ...ZERO, input: 4, output: 15, inputTokensAbove: 500 }];
+  expect(stored("openai", { cost: { ...PRICES, tiers }, input: ["text", "image"] })).toMatchObject({
+    cost: PRICES,
+    tiers: [{ above: 500, input: 4, output: 15, cacheRead: 4, cacheWrite: 4 }],
+  });
+});
+
+test("names a dialect only where the provider's own would not work", () => {
+  expect(stored("azure", {}).api).toBe("openai-chat");
+  expect(stored("fireworks", { api: "anthropic-messages" }).api).toBeUndefined();
+});
+
+test("lets nothing from the source break out of its row", () => {
+  expect(stored("openai", { name: "A|`$B\\\nC" }).name).toBe("A B C");
+  expect(() => stored("openai", { id: "a`b" })).toThrow("cannot be a model id");
+});
