@@ -1,4 +1,5 @@
 import type { GatewayError } from "./gateway-error.js";
+import type { Connector, Dispatcher, FetchLike } from "./ports.js";
 
 /** The wire dialects that have a built-in connector. */
 export type Api =
@@ -17,11 +18,18 @@ export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 /** Why a reply ended. */
 export type StopReason = "stop" | "length" | "toolUse" | "error" | "aborted";
 
-/** Plain text. Like every block, it may carry opaque fields that its provider wants back. */
-export type TextBlock = { readonly type: "text"; readonly text: string };
+/** Signatures, item ids and the like. Store them as they are; only their origin gets them back. */
+export type Opaque = Readonly<Record<string, unknown>>;
 
-/** A model's readable reasoning. */
-export type ThinkingBlock = { readonly type: "thinking"; readonly thinking: string };
+/** Plain text. */
+export type TextBlock = { readonly type: "text"; readonly text: string; readonly opaque?: Opaque };
+
+/** A model's reasoning. `thinking` is the readable part, and is empty if all of it is encrypted. */
+export type ThinkingBlock = {
+  readonly type: "thinking";
+  readonly thinking: string;
+  readonly opaque?: Opaque;
+};
 
 /** An image, with its bytes in base64. */
 export type ImageBlock = {
@@ -38,6 +46,7 @@ export type ToolCall = {
   readonly arguments: Readonly<Record<string, unknown>>;
   /** Why the arguments were not a JSON object. They are then `{}`, and the call must not run. */
   readonly malformed?: string;
+  readonly opaque?: Opaque;
 };
 
 /** What the user said. */
@@ -123,12 +132,88 @@ export type Conversation = {
   readonly tools?: readonly ToolDescriptor[];
 };
 
+/** The providers that need no configuration beyond a key, or a running server. */
+export type KnownProvider =
+  | "anthropic"
+  | "openai"
+  | "azure"
+  | "google"
+  | "vertex"
+  | "bedrock"
+  | "openrouter"
+  | "deepseek"
+  | "groq"
+  | "mistral"
+  | "xai"
+  | "cerebras"
+  | "together"
+  | "fireworks"
+  | "moonshot"
+  | "nvidia"
+  | "zai"
+  | "ollama"
+  | "llamacpp"
+  | "vllm"
+  | "lmstudio";
+
+/** A provider, and whether it is ready for use. */
+export type ProviderInfo = {
+  readonly id: string;
+  readonly name: string;
+  /** The environment variables that may hold its key, in the order that they are tried. */
+  readonly keyVariables: readonly string[];
+  /** A key is at hand in the options or the environment, or the host set the provider up. */
+  readonly configured: boolean;
+};
+
+/** How a provider departs from the dialect that it speaks. */
+export type ProviderQuirks = {
+  /** Chat: the name of the output limit. Default `max_completion_tokens`. */
+  readonly maxTokensField?: "max_completion_tokens" | "max_tokens";
+  /** Chat: the field that steers thinking. Default `reasoning_effort`. */
+  readonly thinkingField?: "reasoning_effort" | "reasoning" | "thinking" | "chat_template_kwargs";
+  /** Chat: `stream_options` is refused. */
+  readonly noStreamOptions?: boolean;
+  /** Chat: a reply with calls must be sent back with `reasoning_content`, even if empty. */
+  readonly reasoningWithCalls?: boolean;
+  /** Chat: `usage.cost` is what was charged, in dollars. */
+  readonly reportsCost?: boolean;
+  /** Call ids must be exactly nine letters or digits. */
+  readonly shortCallIds?: boolean;
+  /** A user message may not come straight after a tool result. */
+  readonly replyAfterResults?: boolean;
+  /** Messages: tools accept `eager_input_streaming`. */
+  readonly eagerToolInput?: boolean;
+  /**
+   * How to ask for prompt caching: with marks (the default for Messages and Converse), with
+   * `prompt_cache_key` (the default for Responses), or not at all (the default for Chat).
+   */
+  readonly caching?: "marks" | "key" | "none";
+  /** Further top-level fields for every request body. */
+  readonly extraBody?: Readonly<Record<string, unknown>>;
+};
+
+/** What signs a Bedrock request with SigV4. */
+export type AwsCredentials = {
+  readonly accessKeyId: string;
+  readonly secretAccessKey: string;
+  readonly sessionToken?: string;
+};
+
 /** Adds a provider, or overrides fields of a known one. */
 export type ProviderConfig = {
+  /** Default for an added provider: `openai-chat`. */
   readonly api?: Model["api"];
   /** Includes the version prefix, as in `http://localhost:8080/v1`. */
   readonly baseUrl?: string;
   readonly apiKey?: string;
+  /** The header that carries the key. `"authorization"` sends it as a Bearer token (OAuth, Entra). */
+  readonly keyHeader?: string;
+  /** Signs `bedrock-converse` requests that have no key. A function is asked before every request. */
+  readonly awsCredentials?: AwsCredentials | (() => AwsCredentials | Promise<AwsCredentials>);
+  /** The region of `bedrock-converse`. Default `AWS_REGION`, then `us-east-1`. */
+  readonly awsRegion?: string;
+  readonly quirks?: ProviderQuirks;
   readonly headers?: Readonly<Record<string, string>>;
   readonly models?: Readonly<Record<string, Partial<Model>>>;
 };
@@ -140,7 +225,13 @@ export type GatewayOptions = {
   readonly getApiKey?: (provider: string) => string | undefined | Promise<string | undefined>;
   /** Where keys and settings fall back to. Default `process.env`; `{}` turns the fallback off. */
   readonly env?: Readonly<Record<string, string | undefined>>;
-  /** No content for this long is a retryable failure. */
+  /** The host's own dialects, by the name that a provider gives as its `api`. */
+  readonly connectors?: Readonly<Record<string, Connector>>;
+  /** An undici dispatcher, for proxies and TLS. Proxy variables are then ignored. */
+  readonly dispatcher?: Dispatcher;
+  /** Replaces the transport. The global `fetch` and undici's both fit. */
+  readonly fetch?: FetchLike;
+  /** No content for this long is a retryable failure. Default five minutes. */
   readonly idleTimeoutMs?: number;
 };
 

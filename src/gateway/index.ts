@@ -1,16 +1,22 @@
+export { MODEL_ALIASES } from "./catalog/index.js";
 export {
   type AgentMessage,
   type Api,
   type AssistantMessage,
+  type AwsCredentials,
   type Channel,
   type Conversation,
   type Emission,
   type GatewayOptions,
   type ImageBlock,
   type JsonSchema,
+  type KnownProvider,
   type Model,
+  type Opaque,
   type PerTokenKind,
   type ProviderConfig,
+  type ProviderInfo,
+  type ProviderQuirks,
   type StopReason,
   type StreamOptions,
   type TextBlock,
@@ -23,4 +29,29 @@ export {
   type Usage,
   type UserMessage,
 } from "./contract.js";
+export {
+  type ApiKeyCredential,
+  type Credential,
+  type CredentialChange,
+  type CredentialStore,
+  fileCredentialStore,
+  type OAuthConfig,
+  type OAuthCredential,
+  type OAuthLoginOptions,
+  type OAuthOptions,
+  oauthLogin,
+  type StoredApiKeysOptions,
+  storedApiKeys,
+} from "./credentials/index.js";
 export { GatewayError, type GatewayErrorInit, type GatewayErrorKind } from "./gateway-error.js";
+export type {
+  Connector,
+  ConnectorRequest,
+  Dispatcher,
+  FetchLike,
+  FetchResponse,
+  ReplyWriter,
+} from "./ports.js";
+export { listModels, listProviders } from "./providers/list.js";
+export { resolveModel } from "./providers/resolve.js";
+export { complete, stream } from "./stream.js";

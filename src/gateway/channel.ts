@@ -1,0 +1,71 @@
+import type { Channel, Emission } from "./contract.js";
+
+type Listener = (emission: Emission) => void;
+
+function isLast(emission: Emission): boolean {
+  return emission.type === "done" || emission.type === "error";
+}
+
+/** A channel that calls `start` on first use. `start` must end with a `done` or an `error`. */
+export function createChannel(start: (emit: Listener) => void): Channel {
+  const log: Emission[] = [];
+  // Replaced rather than changed, so that a reader may join or leave during an emission.
+  let readers: readonly (() => void)[] = [];
+  let started = false;
+
+  function emit(emission: Emission): void {
+    log.push(emission);
+    for (const wake of readers) wake();
+  }
+
+  function join(wake: () => void): void {
+    readers = [...readers, wake];
+    if (started) return;
+    started = true;
+    start(emit);
+  }
+
+  function leave(wake: () => void): void {
+    readers = readers.filter((reader) => reader !== wake);
+  }
+
+  function forEach(listener: Listener): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let next = 0;
+      function catchUp(): void {
+        try {
+          while (next < log.length) {
+            const emission = log[next++] as Emission;
+            listener(emission);
+            if (isLast(emission)) resolve();
+          }
+        } catch (error) {
+          leave(catchUp);
+          reject(error);
+        }
+      }
+      join(catchUp);
+      catchUp();
+    });
+  }
+
+  function nextEmission(): Promise<void> {
+    return new Promise((resolve) => {
+      join(function wake(): void {
+        leave(wake);
+        resolve();
+      });
+    });
+  }
+
+  async function* iterate(): AsyncGenerator<Emission> {
+    for (let next = 0; ; next++) {
+      if (next === log.length) await nextEmission();
+      const emission = log[next] as Emission;
+      yield emission;
+      if (isLast(emission)) return;
+    }
+  }
+
+  return { forEach, [Symbol.asyncIterator]: iterate };
+}

@@ -1,0 +1,77 @@
+import { asCount, asFields, asText, type Fields } from "../../json.js";
+import { streamFailure } from "../../reply/classify.js";
+import type { BlockDraft, ReplyDraft } from "../../reply/reply-draft.js";
+import { endWith, sign } from "../claude-reply.js";
+import type { Decoder } from "../dialect.js";
+import { jsonEvents } from "../event-stream.js";
+
+/** Reads a Messages stream. Blocks are tracked by index, since some servers overlap them. */
+export function decoder(reply: ReplyDraft): Decoder {
+  const blocks = new Map<unknown, BlockDraft | undefined>();
+  /** Arguments that came whole with a call's start, and stand unless deltas follow. */
+  const inputs = new Map<BlockDraft, Fields>();
+  let stop: Fields = {};
+
+  function onStart(index: unknown, start: Fields): void {
+    const block = openBlock(reply, start);
+    blocks.set(index, block);
+    if (block?.type === "toolCall") inputs.set(block, asFields(start.input));
+  }
+
+  function onStop(): void {
+    for (const [call, input] of inputs) {
+      if (!call.text && Object.keys(input).length > 0) reply.append(call, JSON.stringify(input));
+    }
+    reply.closed = true;
+    endWith(reply, asText(stop.stop_reason), asText(asFields(stop.stop_details).explanation));
+  }
+
+  return jsonEvents(reply, (event) => {
+    switch (event.type) {
+      case "content_block_delta":
+        return onDelta(reply, blocks.get(event.index), asFields(event.delta));
+      case "content_block_start":
+        return onStart(event.index, asFields(event.content_block));
+      case "message_start":
+        reply.progress++;
+        for (const start of [asFields(event.message).content ?? []].flat())
+          onStart(start, asFields(start));
+        stop = asFields(event.message);
+        return count(reply, asFields(stop.usage));
+      case "message_delta":
+        if (asFields(event.delta).stop_reason) stop = asFields(event.delta);
+        return count(reply, asFields(event.usage));
+      case "message_stop":
+        return onStop();
+      default:
+        if (event.error) throw streamFailure(event);
+    }
+  });
+}
+
+/** Undefined for a block that is the provider's own business, such as a server-side tool's. */
+function openBlock(reply: ReplyDraft, start: Fields): BlockDraft | undefined {
+  const { type } = start;
+  if (type === "tool_use") return reply.openCall(asText(start.id), asText(start.name));
+  if (type === "redacted_thinking") return reply.open("thinking", { redacted: start.data });
+  if (type !== "text" && type !== "thinking") return undefined;
+  const block = reply.open(type);
+  reply.append(block, asText(start[type]));
+  sign(block, asText(start.signature));
+  return block;
+}
+
+function onDelta(reply: ReplyDraft, block: BlockDraft | undefined, delta: Fields): void {
+  if (!block) reply.progress++;
+  else if (delta.type === "signature_delta") sign(block, asText(delta.signature));
+  else reply.append(block, asText(delta.text ?? delta.partial_json ?? delta.thinking));
+}
+
+function count(reply: ReplyDraft, usage: Fields): void {
+  reply.count({
+    input: asCount(usage.input_tokens),
+    output: asCount(usage.output_tokens),
+    cacheRead: asCount(usage.cache_read_input_tokens),
+    cacheWrite: asCount(usage.cache_creation_input_tokens),
+  });
+}

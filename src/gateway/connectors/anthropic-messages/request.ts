@@ -1,0 +1,83 @@
+import type { AgentMessage, AssistantMessage, ImageBlock, TextBlock } from "../../contract.js";
+import { claudeThinking } from "../claude-thinking.js";
+import type { Ask, Dialect, WireRequest } from "../dialect.js";
+import { decoder } from "./reply.js";
+
+// The version that compatible servers and proxies know too. Nothing sent here differs in later ones.
+const HEADERS = { "anthropic-version": "2023-06-01" };
+const CACHE_MARK = { type: "ephemeral" };
+
+/** Anthropic's Messages API. */
+export const dialect: Dialect = {
+  keyHeader: "x-api-key",
+  rules: () => ({ callId: /^[\w-]{1,64}$/, signedThinkingOnly: true, imagesInResults: true }),
+  encodeRound,
+  request,
+  decoder,
+};
+
+function request(ask: Ask): WireRequest {
+  const { model, quirks } = ask.route;
+  const maxTokens = ask.maxTokens ?? model.maxTokens;
+  const mark = quirks.caching === "none" ? undefined : CACHE_MARK;
+  const fields = {
+    model: model.id,
+    stream: true,
+    max_tokens: maxTokens,
+    ...claudeThinking(ask, maxTokens),
+    // At the top level the mark follows the end of the history, so no message's bytes ever change.
+    cache_control: mark,
+    tools: ask.tools?.map(({ name, description, parameters }) => ({
+      name,
+      description,
+      input_schema: parameters,
+      eager_input_streaming: quirks.eagerToolInput || undefined,
+    })),
+    system: ask.system && [{ type: "text", text: ask.system, cache_control: mark }],
+  };
+  return { path: "/messages", headers: HEADERS, fields, listField: "messages" };
+}
+
+function encodeRound(round: readonly AgentMessage[]): unknown[] {
+  const items: unknown[] = [];
+  const results: unknown[] = [];
+  for (const message of round) {
+    if (message.role === "assistant") {
+      items.push({ role: "assistant", content: message.content.map(replyBlock) });
+    } else if (message.role === "user") {
+      const { content } = message;
+      items.push({
+        role: "user",
+        content: typeof content === "string" ? content : content.map(inputBlock),
+      });
+    } else {
+      if (results.length === 0) items.push({ role: "user", content: results });
+      results.push({
+        type: "tool_result",
+        tool_use_id: message.toolCallId,
+        content: message.content.map(inputBlock),
+        is_error: message.isError || undefined,
+      });
+    }
+  }
+  return items;
+}
+
+function replyBlock(block: AssistantMessage["content"][number]): unknown {
+  if (block.type === "text") return inputBlock(block);
+  if (block.type === "toolCall") {
+    return { type: "tool_use", id: block.id, name: block.name, input: block.arguments };
+  }
+  const { redacted, signature } = block.opaque ?? {};
+  return redacted
+    ? { type: "redacted_thinking", data: redacted }
+    : { type: "thinking", thinking: block.thinking, signature };
+}
+
+function inputBlock(block: TextBlock | ImageBlock): unknown {
+  if (block.type === "text") return { type: "text", text: block.text };
+  return {
+    type: "image",
+    source: { type: "base64", media_type: block.mimeType, data: block.data },
+  };
+}

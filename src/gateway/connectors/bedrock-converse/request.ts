@@ -1,0 +1,111 @@
+import type { AgentMessage, AssistantMessage, ImageBlock, TextBlock } from "../../contract.js";
+import type { Route } from "../../providers/resolve.js";
+import { claudeThinking } from "../claude-thinking.js";
+import type { Ask, Dialect, WireRequest } from "../dialect.js";
+import { decoder } from "./reply.js";
+
+const CACHE_POINT = { cachePoint: { type: "default" } };
+const MESSAGE_END = "]}";
+const CACHED_MESSAGE_END = Buffer.from(`,${JSON.stringify(CACHE_POINT)}${MESSAGE_END}`);
+
+/** A history with calls in it is refused unless some tool is on offer. */
+const NO_TOOLS = [
+  {
+    name: "no_tools",
+    description: "No tools are available now. Do not call this.",
+    parameters: { type: "object", properties: {} },
+  },
+];
+
+/** Amazon Bedrock's Converse API. */
+export const dialect: Dialect = {
+  keyHeader: "authorization",
+  rules: (route) => ({
+    callId: /^[\w-]{1,64}$/,
+    signedThinkingOnly: true,
+    imagesInResults: isClaudeOrNova(route),
+  }),
+  encodeRound,
+  request,
+  decoder,
+};
+
+/** The families that take cache points, and a status or images in a tool result. */
+function isClaudeOrNova({ model }: Route): boolean {
+  return /claude|nova/i.test(`${model.id} ${model.name}`);
+}
+
+function request(ask: Ask): WireRequest {
+  const { route, system, history } = ask;
+  const { model, quirks } = route;
+  const caches = quirks.caching
+    ? quirks.caching === "marks"
+    : isClaudeOrNova(route) && Boolean(model.cost?.cacheRead);
+  const maxTokens = ask.maxTokens ?? (ask.thinking && model.maxTokens);
+  const thinking = claudeThinking(ask, maxTokens ?? 0);
+  const tools = (ask.tools ?? (history.hasCalls ? NO_TOOLS : undefined))?.map(
+    ({ name, description, parameters }) => ({
+      toolSpec: { name, description, inputSchema: { json: parameters } },
+    }),
+  );
+  return {
+    path: `/model/${encodeURIComponent(model.id)}/converse-stream`,
+    fields: {
+      inferenceConfig: { maxTokens },
+      additionalModelRequestFields: thinking.thinking ? thinking : undefined,
+      toolConfig: tools && { tools },
+      system: system && [{ text: system }, ...(caches ? [CACHE_POINT] : [])],
+    },
+    listField: "messages",
+    chunks: caches ? withCachePoint(history.chunks) : undefined,
+  };
+}
+
+/** Reopens the last message's `content` to end it with a cache point, leaving the cached bytes alone. */
+function withCachePoint(chunks: readonly Uint8Array[]): Uint8Array[] {
+  const last = chunks.at(-1) as Uint8Array;
+  return [...chunks.slice(0, -1), last.subarray(0, -MESSAGE_END.length), CACHED_MESSAGE_END];
+}
+
+/** Roles must alternate, so neighbours on the same side share one message. */
+function encodeRound(round: readonly AgentMessage[], route: Route): unknown[] {
+  const items: { role: string; content: unknown[] }[] = [];
+  for (const message of round) {
+    const role = message.role === "assistant" ? "assistant" : "user";
+    const last = items.at(-1);
+    if (last?.role === role) last.content.push(...blocksOf(message, route));
+    else items.push({ role, content: blocksOf(message, route) });
+  }
+  return items;
+}
+
+function blocksOf(message: AgentMessage, route: Route): unknown[] {
+  if (message.role === "assistant") return message.content.map(replyBlock);
+  const content =
+    typeof message.content === "string"
+      ? [{ text: message.content }]
+      : message.content.map(inputBlock);
+  if (message.role === "user") return content;
+  const status = message.isError && isClaudeOrNova(route) ? "error" : undefined;
+  return [{ toolResult: { toolUseId: message.toolCallId, content, status } }];
+}
+
+function replyBlock(block: AssistantMessage["content"][number]): unknown {
+  if (block.type === "text") return inputBlock(block);
+  if (block.type === "toolCall") {
+    return { toolUse: { toolUseId: block.id, name: block.name, input: block.arguments } };
+  }
+  const { redacted, signature } = block.opaque ?? {};
+  return {
+    reasoningContent: redacted
+      ? { redactedContent: redacted }
+      : { reasoningText: { text: block.thinking, signature } },
+  };
+}
+
+function inputBlock(block: TextBlock | ImageBlock): unknown {
+  if (block.type === "text") return { text: block.text };
+  return {
+    image: { format: block.mimeType.slice("image/".length), source: { bytes: block.data } },
+  };
+}

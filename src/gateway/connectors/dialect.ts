@@ -1,0 +1,65 @@
+import type {
+  AgentMessage,
+  Conversation,
+  GatewayOptions,
+  StreamOptions,
+  ToolDescriptor,
+} from "../contract.js";
+import type { EncodedHistory } from "../history/encoded-history.js";
+import type { HistoryRules } from "../history/valid-history.js";
+import type { Fields } from "../json.js";
+import type { Route } from "../providers/resolve.js";
+import type { ReplyDraft } from "../reply/reply-draft.js";
+import type { Watchdog } from "../watchdog.js";
+import type { ThinkingPlan } from "./thinking.js";
+
+/** One request in flight. */
+export type Attempt = {
+  readonly route: Route;
+  readonly conversation: Conversation;
+  readonly options: GatewayOptions & StreamOptions;
+  readonly reply: ReplyDraft;
+  readonly watchdog: Watchdog;
+};
+
+/** What to ask a model, in no dialect yet. */
+export type Ask = {
+  readonly route: Route;
+  /** Never blank. */
+  readonly system: string | undefined;
+  /** Never empty. Names and schemas are in the form that every dialect takes. */
+  readonly tools: readonly ToolDescriptor[] | undefined;
+  /** As the host gave them. */
+  readonly messages: readonly AgentMessage[];
+  readonly history: EncodedHistory;
+  /** Absent if the model has no control to set. */
+  readonly thinking: ThinkingPlan | undefined;
+  /** Absent if neither the host nor the catalog names a limit. */
+  readonly maxTokens: number | undefined;
+  readonly cacheKey: string | undefined;
+};
+
+/** A request in one dialect. Its body is `fields`, then the history as an array under `listField`. */
+export type WireRequest = {
+  readonly path: string;
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly fields: Fields;
+  readonly listField: string;
+  /** Items that go before the history. */
+  readonly lead?: readonly unknown[];
+  /** Stands in for the history's own bytes. */
+  readonly chunks?: readonly Uint8Array[];
+};
+
+/** Reads a response body into a reply. Either method throws if the provider reports a failure. */
+export type Decoder = { push(bytes: Uint8Array): void; end(): void };
+
+/** A built-in connector: pure translation, with no I/O of its own. */
+export type Dialect = {
+  /** Where the key goes unless the provider says otherwise. */
+  readonly keyHeader: string;
+  rules(route: Route): HistoryRules;
+  encodeRound(round: readonly AgentMessage[], route: Route): unknown[];
+  request(ask: Ask): WireRequest;
+  decoder(reply: ReplyDraft, ask: Ask): Decoder;
+};

@@ -1,0 +1,69 @@
+import { StringDecoder } from "node:string_decoder";
+import { createParser } from "eventsource-parser";
+import { isRecord } from "../../internal/index.js";
+import { GatewayError } from "../gateway-error.js";
+import { type Fields, parseJson } from "../json.js";
+import { streamFailure } from "../reply/classify.js";
+import type { ReplyDraft } from "../reply/reply-draft.js";
+import type { Decoder } from "./dialect.js";
+
+/** The largest single event: bytes in a binary frame, characters in a server-sent event. */
+export const MAX_EVENT_SIZE = 32 * 2 ** 20;
+const MAX_STRAY_CHARACTERS = 64 * 1024;
+
+export function oversizedEvent(): GatewayError {
+  const message =
+    "The provider sent an event over the limit of 32 MiB. Check the provider's address.";
+  return new GatewayError({ kind: "transport", retryable: false, message });
+}
+
+/** Skipping such an event could lose part of a reply unnoticed. */
+export function damagedEvent(): GatewayError {
+  return new GatewayError({
+    kind: "transport",
+    message: "The provider sent a damaged event. Try again.",
+  });
+}
+
+/** Decodes server-sent events that each hold a JSON object. `onDone` hears of a `[DONE]` marker. */
+export function jsonEvents(
+  reply: ReplyDraft,
+  onEvent: (event: Fields) => void,
+  onDone?: () => void,
+): Decoder {
+  const text = new StringDecoder("utf8");
+  // An error may come as bare JSON over several lines, outside any event.
+  let stray = "";
+  const parser = createParser({
+    maxBufferSize: MAX_EVENT_SIZE,
+    onEvent({ event: name, data }): void {
+      if (reply.closed) return;
+      if (data.startsWith("[DONE]")) {
+        onDone?.();
+        return;
+      }
+      const event = parseJson(data);
+      if (name === "error") throw streamFailure(event ?? data);
+      if (isRecord(event)) onEvent(event);
+      else if (data.startsWith("{")) throw damagedEvent();
+    },
+    onError({ type, line = "" }): void {
+      if (type === "max-buffer-size-exceeded") throw oversizedEvent();
+      if (stray.length < MAX_STRAY_CHARACTERS) stray += line;
+    },
+  });
+  let first = true;
+  return {
+    push(bytes): void {
+      const chunk = text.write(bytes);
+      parser.feed(first ? chunk.replace(/^\ufeff/, "") : chunk);
+      first &&= chunk === "";
+    },
+    end(): void {
+      // The last event counts even without the blank line that should follow it.
+      parser.feed("\n\n");
+      const [bare] = [parseJson(stray)].flat();
+      if (isRecord(bare) && bare.error) throw streamFailure(bare);
+    },
+  };
+}

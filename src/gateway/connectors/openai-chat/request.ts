@@ -1,0 +1,92 @@
+import { toolCallsOf } from "../../../internal/index.js";
+import type {
+  AgentMessage,
+  AssistantMessage,
+  ProviderQuirks,
+  UserMessage,
+} from "../../contract.js";
+import { type Fields, wellFormedJson } from "../../json.js";
+import type { Route } from "../../providers/resolve.js";
+import { dataUrl, resultText } from "../common.js";
+import type { Ask, Dialect, WireRequest } from "../dialect.js";
+import type { ThinkingPlan } from "../thinking.js";
+import { reasoningFields } from "./reasoning.js";
+import { decoder } from "./reply.js";
+
+/** OpenAI's Chat Completions API, which most other vendors and local servers speak too. */
+export const dialect: Dialect = {
+  keyHeader: "authorization",
+  // Wide enough for Kimi's `functions.read:0`, which its models expect to see again.
+  rules: () => ({ callId: /^[\w.:-]{1,40}$/ }),
+  encodeRound: (round, route) => round.map((message) => encodeMessage(message, route)),
+  request,
+  decoder,
+};
+
+function request({ route, system, tools, thinking, maxTokens, cacheKey }: Ask): WireRequest {
+  const { model, quirks } = route;
+  const takesMarks = quirks.caching === "marks" && /claude/i.test(model.id);
+  const fields = {
+    model: model.id,
+    stream: true,
+    stream_options: quirks.noStreamOptions ? undefined : { include_usage: true },
+    [quirks.maxTokensField ?? "max_completion_tokens"]: maxTokens,
+    ...(thinking && thinkingFields(thinking, quirks)),
+    prompt_cache_key: quirks.caching === "key" ? cacheKey : undefined,
+    cache_control: takesMarks ? { type: "ephemeral" } : undefined,
+    tools: tools?.map((tool) => ({ type: "function", function: tool })),
+  };
+  const lead = system ? [{ role: "system", content: system }] : [];
+  return { path: "/chat/completions", fields, listField: "messages", lead };
+}
+
+function thinkingFields(plan: ThinkingPlan, { thinkingField }: ProviderQuirks): Fields {
+  const enabled = plan.mode !== "off";
+  const effort = "effort" in plan ? plan.effort : undefined;
+  const toggle = { thinking: { type: enabled ? "enabled" : "disabled" } };
+  const toggled = plan.mode === "on" || (plan.mode === "off" && plan.toggled);
+  switch (thinkingField) {
+    case "reasoning":
+      return { reasoning: effort ? { effort } : { enabled } };
+    case "thinking":
+      return { ...toggle, reasoning_effort: effort };
+    case "chat_template_kwargs":
+      return { chat_template_kwargs: { enable_thinking: enabled } };
+    default:
+      return toggled ? toggle : { reasoning_effort: enabled ? effort : "none" };
+  }
+}
+
+function encodeMessage(message: AgentMessage, route: Route): unknown {
+  if (message.role === "user") return { role: "user", content: userContent(message) };
+  if (message.role === "assistant") return encodeReply(message, route);
+  return { role: "tool", tool_call_id: message.toolCallId, content: resultText(message) };
+}
+
+function userContent({ content }: UserMessage): unknown {
+  if (typeof content === "string") return content;
+  return content.map((block) =>
+    block.type === "text"
+      ? { type: "text", text: block.text }
+      : { type: "image_url", image_url: { url: dataUrl(block) } },
+  );
+}
+
+function encodeReply(message: AssistantMessage, { quirks }: Route): unknown {
+  const text = message.content
+    .flatMap((block) => (block.type === "text" ? block.text : []))
+    .join("");
+  const calls = toolCallsOf(message).map((call) => ({
+    id: call.id,
+    type: "function",
+    function: { name: call.name, arguments: wellFormedJson(call.arguments) },
+    extra_content: call.opaque?.extra,
+  }));
+  return {
+    role: "assistant",
+    content: text || null,
+    reasoning_content: quirks.reasoningWithCalls && calls.length > 0 ? "" : undefined,
+    ...reasoningFields(message, text),
+    tool_calls: calls.length > 0 ? calls : undefined,
+  };
+}

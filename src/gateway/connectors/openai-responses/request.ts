@@ -1,0 +1,81 @@
+import type { AgentMessage, AssistantMessage, ImageBlock, TextBlock } from "../../contract.js";
+import { wellFormedJson } from "../../json.js";
+import { dataUrl, resultText } from "../common.js";
+import type { Ask, Dialect, WireRequest } from "../dialect.js";
+import type { ThinkingPlan } from "../thinking.js";
+import { decoder } from "./reply.js";
+
+const LEAST_OUTPUT_LIMIT = 16;
+
+/** OpenAI's Responses API, used without state on the server. */
+export const dialect: Dialect = {
+  keyHeader: "authorization",
+  rules: () => ({ callId: /^[\w-]{1,64}$/, signedThinkingOnly: true, imagesInResults: true }),
+  encodeRound: (round) => round.flatMap(encodeMessage),
+  request,
+  decoder,
+};
+
+function request({ route, system, tools, thinking, maxTokens, cacheKey }: Ask): WireRequest {
+  const { model, quirks } = route;
+  const fields = {
+    model: model.id,
+    stream: true,
+    store: false,
+    max_output_tokens: maxTokens && Math.max(maxTokens, LEAST_OUTPUT_LIMIT),
+    reasoning: thinking && reasoningOf(thinking),
+    include: model.reasoning ? ["reasoning.encrypted_content"] : undefined,
+    prompt_cache_key: quirks.caching === "none" ? undefined : cacheKey,
+    instructions: system,
+    // Left out, `strict` is on, and makes every optional parameter required.
+    tools: tools?.map((tool) => ({ type: "function", ...tool, strict: false })),
+  };
+  return { path: "/responses", fields, listField: "input" };
+}
+
+function reasoningOf(plan: ThinkingPlan): unknown {
+  if (plan.mode === "off") return { effort: "none" };
+  return { effort: "effort" in plan ? plan.effort : undefined, summary: "auto" };
+}
+
+function encodeMessage(message: AgentMessage): unknown[] {
+  if (message.role === "assistant") return encodeReply(message);
+  const { content } = message;
+  const parts = typeof content === "string" ? content : content.map(inputPart);
+  if (message.role === "user") return [{ role: "user", content: parts }];
+  const output = message.content.some((block) => block.type === "image")
+    ? parts
+    : resultText(message);
+  return [{ type: "function_call_output", call_id: message.toolCallId, output }];
+}
+
+function encodeReply({ content }: AssistantMessage): unknown[] {
+  let reasoned = false;
+  return content.map((block) => {
+    const { item, id: itemId, phase, namespace } = block.opaque ?? {};
+    if (block.type === "thinking") {
+      reasoned = true;
+      return item;
+    }
+    // An item's id ties it to the reasoning before it, and is refused without that.
+    const id = reasoned ? itemId : undefined;
+    if (block.type === "toolCall") {
+      const { name } = block;
+      return {
+        type: "function_call",
+        id,
+        call_id: block.id,
+        name,
+        namespace,
+        arguments: wellFormedJson(block.arguments),
+      };
+    }
+    const parts = [{ type: "output_text", text: block.text, annotations: [] }];
+    return { type: "message", role: "assistant", id, status: "completed", phase, content: parts };
+  });
+}
+
+function inputPart(block: TextBlock | ImageBlock): unknown {
+  if (block.type === "text") return { type: "input_text", text: block.text };
+  return { type: "input_image", image_url: dataUrl(block), detail: "auto" };
+}

@@ -1,0 +1,129 @@
+import { messageOf } from "../../internal/index.js";
+import type { AgentMessage } from "../contract.js";
+import { type EncodedHistory, encodeHistory } from "../history/encoded-history.js";
+import { fingerprint } from "../history/names.js";
+import { wellFormedJson } from "../json.js";
+import { configError } from "../providers/check.js";
+import type { Route } from "../providers/resolve.js";
+import type { HttpRequest } from "../transport/transport.js";
+import type { Ask, Attempt, Dialect, WireRequest } from "./dialect.js";
+import { planThinking } from "./thinking.js";
+import { offerTools } from "./tools.js";
+
+const SHORT_CALL_ID = /^[A-Za-z\d]{9}$/;
+const BODY_END = Buffer.from("]}");
+/** On the low side, so that the estimate of a prompt's tokens errs on the high side. */
+const BYTES_PER_TOKEN = 3;
+
+/** Turns a conversation into the HTTP request of one dialect. */
+export function prepareRequest(
+  dialect: Dialect,
+  attempt: Attempt,
+  apiKey: string | undefined,
+): { ask: Ask; request: HttpRequest } {
+  const { route, conversation, options, reply } = attempt;
+  const system = conversation.system?.trim() ? conversation.system : undefined;
+  const tools = offerTools(attempt);
+  const prefix = route.thinking?.prefixBound
+    ? fingerprint(JSON.stringify([system, tools]))
+    : undefined;
+  const history = historyFor(dialect, route, conversation.messages, prefix);
+  reply.prefix = history.prefix;
+
+  const ask: Ask = {
+    route,
+    system,
+    tools,
+    messages: conversation.messages,
+    history,
+    thinking: planThinking(options.thinking ?? "off", route),
+    maxTokens: outputLimit(route, options.maxTokens, history.byteLength + (system?.length ?? 0)),
+    cacheKey: options.cacheKey?.slice(0, 64),
+  };
+  const wire = dialect.request(ask);
+  const headers = headersOf(dialect, wire, route, apiKey);
+  return { ask, request: { url: urlOf(route, wire.path), headers, body: bodyOf(wire, ask) } };
+}
+
+function historyFor(
+  dialect: Dialect,
+  route: Route,
+  messages: readonly AgentMessage[],
+  prefix: number | undefined,
+): EncodedHistory {
+  const { model, quirks } = route;
+  const own = dialect.rules(route);
+  try {
+    return encodeHistory(messages, {
+      model,
+      rules: {
+        ...own,
+        callId: quirks.shortCallIds ? SHORT_CALL_ID : own.callId,
+        replyAfterResults: quirks.replyAfterResults,
+      },
+      encodeRound: (round) => dialect.encodeRound(round, route),
+      key: JSON.stringify([model.api, model.provider, model.id, model.input, quirks, prefix]),
+      prefix,
+    });
+  } catch (error) {
+    throw configError(
+      `A message is not a plain-JSON AgentMessage. Check its fields: ${messageOf(error)}`,
+    );
+  }
+}
+
+/** Many providers refuse a request whose prompt and output limit together pass the window. */
+function outputLimit(
+  { model, limitKnown }: Route,
+  asked: number | undefined,
+  promptBytes: number,
+): number | undefined {
+  if (asked !== undefined) return limitKnown ? Math.min(asked, model.maxTokens) : asked;
+  if (!limitKnown) return undefined;
+  const margin = model.contextWindow / 8;
+  const room = model.contextWindow - margin - promptBytes / BYTES_PER_TOKEN;
+  return Math.min(model.maxTokens, Math.ceil(Math.max(room, margin)));
+}
+
+function urlOf({ model, facts }: Route, path: string): URL {
+  if (!URL.canParse(model.baseUrl)) {
+    const places = [facts?.addressVariables, `providers.${model.provider}.baseUrl`].filter(Boolean);
+    throw configError(`No valid address for "${model.provider}". Set ${places.join(", or ")}.`);
+  }
+  // A query in the base, such as Azure's `api-version`, goes after the path.
+  const [base = "", query] = model.baseUrl.split("?");
+  const tail = query ? `${path.includes("?") ? "&" : "?"}${query}` : "";
+  return new URL(base.replace(/\/+$/, "") + path + tail);
+}
+
+function headersOf(
+  dialect: Dialect,
+  wire: WireRequest,
+  { config, facts }: Route,
+  apiKey: string | undefined,
+): Record<string, string> {
+  const headers: Record<string, string> = {
+    "content-type": "application/json",
+    "user-agent": "continuo",
+    ...wire.headers,
+  };
+  const keyHeader = (config.keyHeader ?? facts?.keyHeader ?? dialect.keyHeader).toLowerCase();
+  if (apiKey) headers[keyHeader] = keyHeader === "authorization" ? `Bearer ${apiKey}` : apiKey;
+  for (const [name, value] of Object.entries(config.headers ?? {}))
+    headers[name.toLowerCase()] = value;
+  return headers;
+}
+
+function bodyOf({ fields, listField, lead = [], chunks }: WireRequest, ask: Ask): Uint8Array[] {
+  const { [listField]: _, ...extra } = ask.route.quirks.extraBody ?? {};
+  // The list is the last field, so cutting off its closing brackets leaves it open for the history.
+  const head = wellFormedJson({ ...fields, ...extra, [listField]: lead }).slice(
+    0,
+    -BODY_END.length,
+  );
+  return [
+    Buffer.from(lead.length > 0 ? `${head},` : head),
+    ...(chunks ?? ask.history.chunks),
+    BODY_END,
+  ];
+}

@@ -1,0 +1,88 @@
+import { NO_USAGE } from "../internal/index.js";
+import { askBuiltIn } from "./connectors/built-in.js";
+import type { Attempt } from "./connectors/dialect.js";
+import { askHosted } from "./connectors/hosted.js";
+import type {
+  AssistantMessage,
+  Conversation,
+  Emission,
+  GatewayOptions,
+  StopReason,
+  StreamOptions,
+} from "./contract.js";
+import { GatewayError } from "./gateway-error.js";
+import { accessFor, secretsOf } from "./providers/access.js";
+import { checkRequest, ownValue } from "./providers/check.js";
+import { resolveRoute } from "./providers/resolve.js";
+import { explain } from "./reply/explain.js";
+import { usageOf } from "./reply/pricing.js";
+import { ReplyDraft } from "./reply/reply-draft.js";
+import { startWatchdog } from "./watchdog.js";
+
+/**
+ * Makes one request and emits its reply, ending with `done` or `error`. It rejects, having emitted
+ * nothing, only if the model id or an option is wrong.
+ */
+export async function exchange(
+  modelId: string,
+  conversation: Conversation,
+  options: GatewayOptions & StreamOptions,
+  emit: (emission: Emission) => void,
+): Promise<void> {
+  const route = resolveRoute(modelId, options);
+  checkRequest(conversation, options);
+
+  const watchdog = startWatchdog(options, route.model.provider);
+  let live = true;
+  const reply = new ReplyDraft((emission) => {
+    if (live) emit(emission);
+  });
+  const attempt: Attempt = { route, conversation, options, reply, watchdog };
+  let secrets: readonly string[] = [];
+
+  async function ask(): Promise<void> {
+    watchdog.check();
+    const access = await accessFor(route, options);
+    secrets = secretsOf(route, access);
+    const hosted = ownValue(options.connectors, route.model.api);
+    await (hosted ? askHosted(hosted, attempt, access) : askBuiltIn(attempt, access));
+  }
+
+  let last: Emission;
+  let message: AssistantMessage;
+  try {
+    await Promise.race([watchdog.tripped, ask()]);
+    message = replySoFar(attempt, stopReasonOf(reply));
+    last = { type: "done", message };
+  } catch (failure) {
+    const facts = explain(failure, route, secrets);
+    const stopReason = facts.kind === "aborted" ? "aborted" : "error";
+    message = { ...replySoFar(attempt, stopReason), errorMessage: facts.message };
+    last = { type: "error", error: new GatewayError({ ...facts, partial: message }) };
+  } finally {
+    live = false;
+    watchdog.release();
+  }
+  if (reply.accepted) emit({ type: "usage", usage: message.usage });
+  emit(last);
+}
+
+// Vendors disagree on the reason that they give after calls, so the calls themselves decide.
+function stopReasonOf({ ending, blocks }: ReplyDraft): StopReason {
+  if (ending === "length") return ending;
+  return blocks.some((block) => block.type === "toolCall") ? "toolUse" : "stop";
+}
+
+function replySoFar({ route, reply, options }: Attempt, stopReason: StopReason): AssistantMessage {
+  const { api, provider, id } = route.model;
+  return {
+    role: "assistant",
+    content: reply.content(stopReason === "stop" || stopReason === "toolUse"),
+    api,
+    provider,
+    model: id,
+    usage: reply.accepted ? usageOf(reply.tally, route, reply.ending !== undefined) : NO_USAGE,
+    stopReason,
+    timestamp: (options.now ?? Date.now)(),
+  };
+}

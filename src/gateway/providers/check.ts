@@ -1,0 +1,151 @@
+import { isRecord, oneLine } from "../../internal/index.js";
+import {
+  type Api,
+  type Conversation,
+  type GatewayOptions,
+  type ProviderConfig,
+  type StreamOptions,
+  THINKING_LEVELS,
+} from "../contract.js";
+import { GatewayError } from "../gateway-error.js";
+
+/** A test of a value, and the words for what passes it. */
+type Rule = readonly [passes: (value: unknown) => boolean, expected: string];
+type Rules<T> = { readonly [Field in keyof T]?: Rule };
+
+const APIS: readonly Api[] = [
+  "anthropic-messages",
+  "openai-chat",
+  "openai-responses",
+  "google-generate",
+  "bedrock-converse",
+];
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+
+const TEXT: Rule = [(value) => typeof value === "string", "a string"];
+const FUNCTION: Rule = [(value) => typeof value === "function", "a function"];
+const OBJECT: Rule = [isRecord, "an object"];
+const COUNT: Rule = [(value) => Number.isInteger(value) && Number(value) > 0, "a positive integer"];
+const ADDRESS: Rule = [
+  isAddress,
+  'an http or https URL without a password, such as "http://localhost:8080/v1"',
+];
+
+const GATEWAY: Rules<GatewayOptions> = {
+  providers: OBJECT,
+  getApiKey: FUNCTION,
+  env: OBJECT,
+  connectors: [
+    (value) => isRecord(value) && Object.values(value).every(FUNCTION[0]),
+    "an object of functions",
+  ],
+  dispatcher: [(value) => isRecord(value) && FUNCTION[0](value.dispatch), "an undici dispatcher"],
+  fetch: FUNCTION,
+  idleTimeoutMs: [(value) => typeof value === "number" && value > 0, "a positive number"],
+};
+
+const REQUEST: Rules<StreamOptions> = {
+  signal: [(value) => isRecord(value) && FUNCTION[0](value.addEventListener), "an AbortSignal"],
+  thinking: oneOf(THINKING_LEVELS),
+  maxTokens: COUNT,
+  cacheKey: TEXT,
+  now: FUNCTION,
+};
+
+const PROVIDER: Rules<ProviderConfig> = {
+  baseUrl: ADDRESS,
+  apiKey: TEXT,
+  keyHeader: [(value) => typeof value === "string" && HEADER_NAME.test(value), "a header name"],
+  headers: [areHeaders, "an object of header names and one-line ASCII values"],
+  awsRegion: [(value) => typeof value === "string" && /^[a-z\d-]+$/.test(value), "a region's name"],
+  quirks: OBJECT,
+  models: OBJECT,
+};
+
+const MODEL: Rules<Record<string, unknown>> = {
+  baseUrl: ADDRESS,
+  contextWindow: COUNT,
+  maxTokens: COUNT,
+  input: [Array.isArray, 'a list of "text" and "image"'],
+  cost: [arePrices, "{ input, output, cacheRead, cacheWrite } in dollars per million tokens"],
+};
+
+/** The error for a mistake in the host's setup. */
+export function configError(message: string): GatewayError {
+  return new GatewayError({ kind: "config", message: oneLine(message) });
+}
+
+/** Whether text can be sent as a header's value. */
+export function isHeaderValue(value: unknown): boolean {
+  return typeof value === "string" && /^[\t -~]*$/.test(value);
+}
+
+/** Whether text is a URL that requests can be sent to. */
+export function isAddress(value: unknown): boolean {
+  return (
+    typeof value === "string" && /^https?:\/\/[^/@]+(\/|$)/i.test(value) && URL.canParse(value)
+  );
+}
+
+/** Throws unless the options, and the settings of the named provider, have the right shapes. */
+export function checkOptions(options: GatewayOptions, provider: string): void {
+  check(options, GATEWAY, "");
+  if (options.fetch && options.dispatcher) {
+    throw configError("Pass either fetch or dispatcher: fetch replaces the whole transport.");
+  }
+  const config = ownValue(options.providers, provider);
+  if (config === undefined) return;
+  const api = oneOf([...APIS, ...Object.keys(options.connectors ?? {})]);
+  check(config, { ...PROVIDER, api }, `providers.${provider}.`);
+  for (const [id, model] of Object.entries(config.models ?? {})) {
+    check(model, { ...MODEL, api }, `providers.${provider}.models.${id}.`);
+  }
+}
+
+/** Throws unless the settings of one request have the right shapes. */
+export function checkRequest(conversation: Conversation, options: StreamOptions): void {
+  check(options, REQUEST, "");
+  if (!Array.isArray(conversation?.messages) || conversation.messages.length === 0) {
+    throw configError("The conversation has no messages. Pass { messages } with at least one.");
+  }
+  check(conversation, { system: TEXT, tools: [Array.isArray, "a list"] }, "conversation.");
+}
+
+/** A lookup by a name from outside, which `"constructor"` must not satisfy. */
+export function ownValue<T>(
+  table: Readonly<Record<string, T>> | undefined,
+  key: string,
+): T | undefined {
+  return table && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+// The value is never quoted back, since it may be a key.
+function check(fields: unknown, rules: Rules<Record<string, unknown>>, path: string): void {
+  if (!isRecord(fields)) throw configError(`Pass an object as ${path.slice(0, -1) || "options"}.`);
+  for (const field in rules) {
+    const [passes, expected] = rules[field] as Rule;
+    if (fields[field] !== undefined && !passes(fields[field])) {
+      throw configError(`The option ${path}${field} must be ${expected}.`);
+    }
+  }
+}
+
+function oneOf(choices: readonly unknown[]): Rule {
+  return [(value) => choices.includes(value), `one of ${choices.join(", ")}`];
+}
+
+function areHeaders(value: unknown): boolean {
+  return (
+    isRecord(value) &&
+    Object.entries(value).every(([name, text]) => HEADER_NAME.test(name) && isHeaderValue(text))
+  );
+}
+
+function arePrices(value: unknown): boolean {
+  return (
+    isRecord(value) &&
+    [value.input, value.output, value.cacheRead, value.cacheWrite].every(
+      (price) => typeof price === "number" && price >= 0,
+    )
+  );
+}

@@ -1,0 +1,50 @@
+import { NO_USAGE } from "../../internal/index.js";
+import type { PerTokenKind, Usage } from "../contract.js";
+import type { Route } from "../providers/resolve.js";
+
+/** What a provider reported about one request. */
+export type Tally = { -readonly [Kind in keyof PerTokenKind]?: number } & {
+  /** Dollars that the provider says it charged. */
+  charged?: number;
+};
+
+const EVEN_PRICES: PerTokenKind = { input: 1, output: 1, cacheRead: 1, cacheWrite: 1 };
+
+/** Prices a tally. `final` says that the provider had finished counting. */
+export function usageOf(tally: Tally, { model, tiers }: Route, final: boolean): Usage {
+  const { input = 0, output = 0, cacheRead = 0, cacheWrite = 0, charged } = tally;
+  const tokens = { input, output, cacheRead, cacheWrite };
+  const prompt = input + cacheRead + cacheWrite;
+  const prices = tiers?.findLast((tier) => prompt > tier.above) ?? model.cost;
+  const listed = prices ? costOf(tokens, prices, 1e-6) : NO_USAGE.cost;
+  const cost =
+    charged === undefined
+      ? listed
+      : shareOut(charged, tokens, listed.total > 0 ? prices : undefined);
+  const counted = final && tally.input !== undefined && tally.output !== undefined;
+  const priced = prices !== undefined || charged !== undefined;
+  return {
+    ...tokens,
+    totalTokens: prompt + output,
+    cost,
+    ...(!(counted && priced) && { incomplete: true }),
+  };
+}
+
+function costOf(tokens: PerTokenKind, prices: PerTokenKind, scale: number): Usage["cost"] {
+  const input = tokens.input * prices.input * scale;
+  const output = tokens.output * prices.output * scale;
+  const cacheRead = tokens.cacheRead * prices.cacheRead * scale;
+  const cacheWrite = tokens.cacheWrite * prices.cacheWrite * scale;
+  return { input, output, cacheRead, cacheWrite, total: input + output + cacheRead + cacheWrite };
+}
+
+/** Splits a reported charge among the kinds of token, in proportion to their list prices. */
+function shareOut(
+  charged: number,
+  tokens: PerTokenKind,
+  prices: PerTokenKind = EVEN_PRICES,
+): Usage["cost"] {
+  const weight = costOf(tokens, prices, 1).total;
+  return { ...costOf(tokens, prices, weight > 0 ? charged / weight : 0), total: charged };
+}

@@ -1,0 +1,59 @@
+import { messageOf, oneLine, replyOf } from "../internal/index.js";
+import { createChannel } from "./channel.js";
+import type {
+  AssistantMessage,
+  Channel,
+  Conversation,
+  GatewayOptions,
+  StreamOptions,
+} from "./contract.js";
+import { GatewayError } from "./gateway-error.js";
+import { once } from "./once.js";
+
+const loadExchange = once(() => import("./exchange.js"));
+
+/**
+ * Asks a model for one reply, as a stream. Nothing is sent until the channel is first used, and
+ * every failure arrives as its last emission. Only `options.signal` cancels the request.
+ *
+ * @example
+ * ```ts
+ * const messages = [{ role: "user", content: "Hello", timestamp: Date.now() }] as const;
+ * for await (const emission of stream("anthropic/claude-sonnet-5", { messages })) {
+ *   if (emission.type === "text") process.stdout.write(emission.delta);
+ * }
+ * ```
+ */
+export function stream(
+  modelId: string,
+  conversation: Conversation,
+  options: GatewayOptions & StreamOptions = {},
+): Channel {
+  return createChannel((emit) => {
+    loadExchange()
+      .then(({ exchange }) => exchange(modelId, conversation, options, emit))
+      .catch((error: unknown) => emit({ type: "error", error: refusal(error) }));
+  });
+}
+
+/**
+ * Asks a model for one reply, and rejects with a {@link GatewayError} if it fails.
+ *
+ * @example
+ * ```ts
+ * const reply = await complete("openai/gpt-5.5", { messages }, { thinking: "low" });
+ * ```
+ */
+export function complete(
+  modelId: string,
+  conversation: Conversation,
+  options: GatewayOptions & StreamOptions = {},
+): Promise<AssistantMessage> {
+  return replyOf(stream(modelId, conversation, options));
+}
+
+function refusal(cause: unknown): GatewayError {
+  if (cause instanceof GatewayError) return cause;
+  const message = oneLine(`The request could not be made: ${messageOf(cause)}`);
+  return new GatewayError({ kind: "config", message, cause });
+}

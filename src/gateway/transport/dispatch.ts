@@ -1,0 +1,77 @@
+import type { Dispatcher } from "../ports.js";
+import type { Receiver, Transport } from "./transport.js";
+
+type Abort = (reason: Error) => void;
+
+/** Below this, copying a piece of the body costs less than writing it on its own. */
+const SMALL_BYTES = 64 * 1024;
+
+/** A transport that takes bytes straight from an undici dispatcher, with no stream between. */
+export function dispatchTransport(dispatcher: Dispatcher): Transport {
+  return ({ url, headers, body }, receiver) => {
+    let abort: Abort | undefined;
+    let cancelled = false;
+    const cancel = (): void => {
+      cancelled = true;
+      abort?.(new Error("The request was cancelled."));
+    };
+    const onStart = (abortRequest: Abort): void => {
+      abort = abortRequest;
+      if (cancelled) cancel();
+    };
+    const pieces = joinSmall(body);
+    const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+    const options = {
+      origin: url.origin,
+      path: url.pathname + url.search,
+      method: "POST",
+      headers: { ...headers, "content-length": String(length) },
+      body: pieces.length === 1 ? pieces[0] : pieces,
+      // The gateway's idle timeout stands in for both.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    dispatcher.dispatch(options, handlerFor(receiver, onStart));
+    return cancel;
+  };
+}
+
+function joinSmall(pieces: readonly Uint8Array[]): Uint8Array[] {
+  const runs: Uint8Array[][] = [];
+  let small: Uint8Array[] | undefined;
+  for (const piece of pieces) {
+    if (piece.length >= SMALL_BYTES) {
+      runs.push([piece]);
+      small = undefined;
+    } else if (small) small.push(piece);
+    else {
+      small = [piece];
+      runs.push(small);
+    }
+  }
+  return runs.map((run) => (run.length === 1 ? (run[0] as Uint8Array) : Buffer.concat(run)));
+}
+
+/** Speaks both of undici's handler interfaces, since a host's dispatcher may be of any version. */
+function handlerFor(receiver: Receiver, onStart: (abort: Abort) => void): object {
+  return {
+    onRequestStart: (controller: { abort: Abort }) => onStart((reason) => controller.abort(reason)),
+    onResponseStart(_: unknown, status: number, headers: Record<string, unknown>): void {
+      if (status >= 200) receiver.start(status, (name) => headers[name]?.toString());
+    },
+    onResponseData: (_: unknown, bytes: Uint8Array) => receiver.data(bytes),
+    onResponseEnd: receiver.end,
+    onResponseError: (_: unknown, error: unknown) => receiver.fail(error),
+
+    onConnect: onStart,
+    onHeaders(status: number, raw: readonly unknown[]): void {
+      const pairs = raw.map(String);
+      const header = (name: string): string | undefined =>
+        pairs.find((_, index) => index % 2 === 1 && pairs[index - 1]?.toLowerCase() === name);
+      if (status >= 200) receiver.start(status, header);
+    },
+    onData: receiver.data,
+    onComplete: receiver.end,
+    onError: receiver.fail,
+  };
+}

@@ -1,0 +1,26 @@
+import { createHash } from "node:crypto";
+import { AwsV4Signer } from "aws4fetch";
+import type { AwsCredentials } from "../contract.js";
+import type { HttpRequest } from "./transport.js";
+
+/** The request with the headers of AWS Signature Version 4, for Bedrock. */
+export async function signRequest(
+  request: HttpRequest,
+  { accessKeyId, secretAccessKey, sessionToken }: AwsCredentials,
+  region: string,
+): Promise<HttpRequest> {
+  const hash = createHash("sha256");
+  for (const piece of request.body) hash.update(piece);
+  const signer = new AwsV4Signer({
+    accessKeyId,
+    secretAccessKey,
+    sessionToken,
+    region,
+    service: "bedrock",
+    method: "POST",
+    url: request.url.href,
+    headers: { ...request.headers, "x-amz-content-sha256": hash.digest("hex") },
+  });
+  const { headers } = await signer.sign();
+  return { ...request, headers: Object.fromEntries(headers) };
+}
