@@ -5,6 +5,8 @@ import type { TranscriptRecord } from "../contract/transcript.js";
 const NEWLINE = 0x0a;
 const FIRST_CHUNK_BYTES = 16 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
+/** Decoding by the line costs a native call each, and by the chunk lets one emoji slow all of it. */
+const DECODE_BYTES = 16 * 1024;
 
 /**
  * Visits each line between two offsets that a newline ends, until `visit` returns true. Blank
@@ -30,22 +32,29 @@ export async function visitLines(
     position += bytesRead;
 
     const chunk = buffer.subarray(0, bytesRead);
-    let from = 0;
-    for (let to = chunk.indexOf(NEWLINE); to !== -1; to = chunk.indexOf(NEWLINE, from)) {
-      const text = unfinished.length
-        ? Buffer.concat([...unfinished, chunk.subarray(0, to)]).toString()
-        : chunk.toString("utf8", from, to);
-      const line = text.trim();
-      if (line && visit(line) === true) return Buffer.alloc(0);
-      if (unfinished.length) unfinished = [];
+    const last = chunk.lastIndexOf(NEWLINE);
+    for (let from = 0; from <= last; ) {
+      const to = chunk.indexOf(NEWLINE, Math.min(last, from + DECODE_BYTES));
+      const span = chunk.subarray(from, to);
+      const bytes = unfinished.length > 0 ? Buffer.concat([...unfinished, span]) : span;
+      if (visitText(bytes.toString(), visit)) return Buffer.alloc(0);
+      unfinished = [];
       from = to + 1;
     }
-    if (from < bytesRead) unfinished.push(Buffer.from(chunk.subarray(from)));
+    unfinished.push(Buffer.from(chunk.subarray(last + 1)));
     // Chunks start small, since a visitor may want only the first line.
     if (position < end && buffer.length < CHUNK_BYTES)
       buffer = Buffer.allocUnsafe(buffer.length * 4);
   }
   return Buffer.concat(unfinished);
+}
+
+function visitText(text: string, visit: (line: string) => unknown): boolean {
+  for (const raw of text.split("\n")) {
+    const line = raw.trim();
+    if (line && visit(line) === true) return true;
+  }
+  return false;
 }
 
 /** The record on a line, or `undefined` if it holds none. */
