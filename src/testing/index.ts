@@ -1,3 +1,6 @@
+export type { CassetteOptions } from "./cassette/cassette.js";
+export { type RecordingModel, recordModel } from "./cassette/record-model.js";
+export { type ReplayingModel, replayModel } from "./cassette/replay-model.js";
 export type { Reply, Script, ScriptedCall, ScriptedError } from "./contract.js";
 export type {
   MockMessage,

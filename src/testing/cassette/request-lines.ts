@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import type { AgentMessage } from "../../gateway/index.js";
+import type { ModelRequest } from "../scripted-model.js";
+import type { Rewrite } from "./masking.js";
+
+type Block = Exclude<AgentMessage["content"], string>[number];
+type Section = readonly [heading: string, body?: string];
+
+/**
+ * What a model sees of a request, as lines that a person can compare. Timestamps, usage and tool
+ * details never reach a model, so they are left out and cannot count as drift.
+ */
+export function requestLines(request: ModelRequest, mask: Rewrite): string[] {
+  const { system, tools = [], messages } = request.conversation;
+  const sections: Section[] = [
+    [`model ${request.modelId}, thinking ${request.thinking}`],
+    ...(system ? [["system", system] as const] : []),
+    ...tools.map(
+      ({ name, description, parameters }): Section => [
+        `tool ${name}`,
+        `${description}\n${JSON.stringify(parameters)}`,
+      ],
+    ),
+    ...messages.map(messageSection),
+  ];
+  return sections.flatMap(([heading, body]) => {
+    const lines = body === undefined ? [] : mask(body).split("\n");
+    return [mask(heading), ...lines.map((line) => `  ${line}`)];
+  });
+}
+
+function messageSection(message: AgentMessage): Section {
+  const { content } = message;
+  const body = typeof content === "string" ? content : content.map(blockText).join("\n");
+  if (message.role !== "toolResult") return [message.role, body];
+  return [
+    `${message.isError ? "error" : "result"} of ${message.toolName} ${message.toolCallId}`,
+    body,
+  ];
+}
+
+function blockText(block: Block): string {
+  switch (block.type) {
+    case "text":
+      return block.text;
+    case "thinking":
+      return `[thinking] ${block.thinking}`;
+    case "image":
+      return `[${block.mimeType} ${createHash("sha256").update(block.data).digest("hex")}]`;
+    case "toolCall":
+      return `[call ${block.name} ${block.id}] ${JSON.stringify(block.arguments)}`;
+  }
+}
+
+/** How many leading lines two requests share. */
+export function sharedLines(a: readonly string[], b: readonly string[]): number {
+  const difference = a.findIndex((line, index) => line !== b[index]);
+  return difference < 0 ? a.length : difference;
+}
