@@ -1,3 +1,17 @@
+export {
+  type BashToolOptions,
+  type CommandResult,
+  type CommandToolOptions,
+  createBashTool,
+  createProcessTool,
+  type LocalShellOptions,
+  localShell,
+  type ProcessToolOptions,
+  type RunCommandOptions,
+  runCommand,
+  type SandboxShellOptions,
+  sandboxShell,
+} from "./commands/index.js";
 export type {
   Policy,
   PolicyContext,
@@ -10,5 +24,37 @@ export type {
   Verdict,
 } from "./contract.js";
 export { defineTool } from "./define-tool.js";
+export {
+  createEditTool,
+  createFindTool,
+  createGrepTool,
+  createLsTool,
+  createReadTool,
+  createWriteTool,
+  type DirectoryEntry,
+  type FileChangeDetails,
+  type FileStat,
+  type FileToolOptions,
+  type FindQuery,
+  type Fs,
+  localFs,
+  memoryFs,
+  type SearchMatch,
+  type SearchQuery,
+} from "./files/index.js";
+export { type PermissionRules, rules } from "./permissions/index.js";
 export { type ToolRegistry, toolRegistry } from "./registry.js";
+export { createTodoTool, type TodoItem } from "./todo/index.js";
+export { type ToolBoxOptions, type ToolCollection, toolBox } from "./tool-box.js";
 export { type ToolOutcomeInit, toolOutcome } from "./tool-outcome.js";
+export {
+  type BraveSearchOptions,
+  braveSearch,
+  createWebFetchTool,
+  createWebSearchTool,
+  type SearchBackend,
+  type SearchResult,
+  type SearxngSearchOptions,
+  searxngSearch,
+  type WebFetchToolOptions,
+} from "./web/index.js";

@@ -1,0 +1,119 @@
+import { basename, dirname, join } from "node:path";
+import type { FindQuery, SearchMatch, SearchQuery } from "../contract.js";
+import { searchableLines } from "../text/lines.js";
+import { read, stat } from "./disk.js";
+import { globMatcher } from "./glob.js";
+import { ripgrep } from "./ripgrep.js";
+
+/** Bytes that ripgrep would read otherwise than `read` does: broken UTF-8, or a lone CR. */
+const IRREGULAR = String.raw`(?-u)[\xC2-\xF4](?:[^\x80-\xBF]|$)|(?:^|[\x00-\x7F])[\x80-\xBF]|[\xE0-\xF4][\x80-\xBF](?:[^\x80-\xBF]|$)|[\xC0\xC1\xF5-\xFF]|\r.`;
+const BINARY_NOTICE = /\(found "\\0" byte around offset \d+\)\r?$/;
+
+export async function* find(query: FindQuery): AsyncGenerator<string> {
+  yield* listFiles(["--files"], query);
+}
+
+export async function* search(query: SearchQuery): AsyncGenerator<SearchMatch> {
+  if ((await stat(query.path))?.kind === "file") return yield* searchDecoded([query.path], query);
+
+  const irregular = new Set<string>();
+  for await (const path of listFiles(["--files-with-matches", `--regexp=${IRREGULAR}`], query)) {
+    irregular.add(path);
+  }
+  for await (const match of searchTree(query)) if (!irregular.has(match.path)) yield match;
+  if (irregular.size > 0) yield* searchDecoded([...irregular], query);
+}
+
+async function* listFiles(args: readonly string[], query: FindQuery): AsyncGenerator<string> {
+  const { path: cwd, signal } = query;
+  const wanted = globMatcher(query);
+  const run = { cwd, signal, separator: "\0" };
+  for await (const name of ripgrep([...args, "--null", ...(await treeArgs(query))], run)) {
+    if (wanted(join(cwd, name))) yield join(cwd, name);
+  }
+}
+
+async function* searchTree(query: SearchQuery): AsyncGenerator<SearchMatch> {
+  const { path: cwd, signal } = query;
+  const wanted = globMatcher(query);
+  const args = [...lineArgs(query), "--crlf", "--with-filename", "--null"];
+  let nameSoFar = "";
+  const run = { cwd, signal, separator: "\n" };
+  for await (const record of ripgrep([...args, ...(await treeArgs(query))], run)) {
+    const nameEnd = record.indexOf("\0");
+    if (nameEnd < 0) {
+      // Either a file name with a line break in it, or a remark on a binary file.
+      nameSoFar = BINARY_NOTICE.test(record) ? "" : `${nameSoFar}${record}\n`;
+      continue;
+    }
+    const path = join(cwd, nameSoFar + record.slice(0, nameEnd));
+    nameSoFar = "";
+    if (wanted(path)) yield { path, ...parseLine(record.slice(nameEnd + 1)) };
+  }
+}
+
+/** Decodes files as `read` does and pipes them, end to end, through one ripgrep. */
+async function* searchDecoded(
+  paths: readonly string[],
+  query: SearchQuery,
+): AsyncGenerator<SearchMatch> {
+  const linesBefore: number[] = [];
+  let unreadable: unknown;
+  async function* decoded(): AsyncGenerator<string> {
+    let total = 0;
+    for (const path of paths) {
+      linesBefore.push(total);
+      try {
+        for await (const lines of searchableLines(() => read(path), query.legacyEncoding)) {
+          total += lines.length;
+          yield `${lines.join("\n")}\n`;
+        }
+      } catch (error) {
+        unreadable = error;
+      }
+    }
+  }
+
+  const cwd = dirname(paths[0] ?? query.path);
+  const run = { cwd, signal: query.signal, separator: "\n", input: decoded() };
+  let file = 0;
+  for await (const record of ripgrep([...lineArgs(query), "--text", "-"], run)) {
+    const { line, text } = parseLine(record);
+    while (line > (linesBefore[file + 1] ?? Infinity)) file++;
+    yield { path: paths[file] ?? "", line: line - (linesBefore[file] ?? 0), text };
+  }
+  if (unreadable) throw unreadable;
+}
+
+function parseLine(record: string): Omit<SearchMatch, "path"> {
+  const colon = record.indexOf(":");
+  return { line: Number(record.slice(0, colon)), text: record.slice(colon + 1).replace(/\r$/, "") };
+}
+
+function lineArgs({ pattern, ignoreCase }: SearchQuery): string[] {
+  return [
+    "--regexp",
+    pattern,
+    ignoreCase ? "--ignore-case" : "--case-sensitive",
+    "--engine=auto",
+    "--line-number",
+    // In bytes: room for 1,000 characters of any script.
+    "--max-columns=4000",
+    "--max-columns-preview",
+  ];
+}
+
+async function treeArgs({ path, glob = "" }: FindQuery): Promise<string[]> {
+  const args = ["--hidden", "--glob=!.git"];
+  // Inside a repository, this flag would let a .gitignore above it hide its files.
+  if (!(await isInRepository(path))) args.push("--no-require-git");
+  // Only a shortcut. It is a file type because ripgrep's own --glob overrides ignore files.
+  const extension = /^[\w*/.-]*\*(\.\w+)$/.test(glob) && basename(glob).split("*").at(-1);
+  if (extension) args.push(`--type-add=wanted:*${extension}`, "--type=wanted");
+  return [...args, "."];
+}
+
+async function isInRepository(directory: string): Promise<boolean> {
+  if (await stat(join(directory, ".git")).catch(() => undefined)) return true;
+  return dirname(directory) !== directory && isInRepository(dirname(directory));
+}

@@ -1,0 +1,176 @@
+import type { JsonSchema } from "../../gateway/index.js";
+import type { AgentTool } from "../../runtime/index.js";
+import { defineTool } from "../define-tool.js";
+import type { FileToolOptions } from "./contract.js";
+import type { FileToolBody } from "./tools/call.js";
+
+type Rewind = NonNullable<AgentTool["rewind"]>;
+
+type FileToolSpec<Args> = {
+  readonly name: string;
+  readonly description: string;
+  readonly required: readonly string[];
+  readonly properties: Readonly<Record<string, JsonSchema>>;
+  readonly body: () => Promise<FileToolBody<Args>>;
+  /** Given by exactly the tools that change files. */
+  readonly rewind?: Rewind;
+};
+
+const FILE = field("string", "The file, relative to the workspace or absolute.", { minLength: 1 });
+const DIRECTORY = field("string", "The directory. Default: the workspace.");
+const GLOB_RULE =
+  'Without a slash it matches file names at any depth ("*.ts"); with one, paths below `path` ("src/**/*.{ts,tsx}").';
+
+/** The `read` tool: pages of numbered lines, or an image. */
+export function createReadTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "read",
+    description:
+      "Read a text file, or view a PNG, JPEG, GIF or WebP image. Each line comes after its number and a tab, which are not part of the file. Long files come in pages that say how to continue.",
+    required: ["path"],
+    properties: {
+      path: FILE,
+      offset: field("integer", "The first line to show, from 1.", { minimum: 1 }),
+      limit: field("integer", "The most lines to show. Default: 2000.", { minimum: 1 }),
+      column: field(
+        "integer",
+        "The first character to show, from 1. Only for continuing a clipped line.",
+        { minimum: 1 },
+      ),
+    },
+    body: () => import("./tools/read.js"),
+  });
+}
+
+/** The `ls` tool: the entries of one directory. */
+export function createLsTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "ls",
+    description:
+      "List one directory, hidden and ignored entries included. Directories end in /, links in @, and pipes and devices in |. To look through subdirectories, use find.",
+    required: [],
+    properties: { path: DIRECTORY },
+    body: () => import("./tools/ls.js"),
+  });
+}
+
+/** The `grep` tool: the lines that match a pattern. */
+export function createGrepTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "grep",
+    description:
+      "Search the contents of files, and get each matching line as path:line:text. Hidden files are searched; binary files, .git and whatever .gitignore names are not, unless given as `path`.",
+    required: ["pattern"],
+    properties: {
+      pattern: field("string", "A regular expression that matches within one line.", {
+        minLength: 1,
+      }),
+      path: field("string", "The directory or file to search. Default: the workspace."),
+      glob: field("string", `Search only the files that match. ${GLOB_RULE}`),
+      ignoreCase: field("boolean", "Match upper and lower case alike."),
+      literal: field("boolean", "Take the pattern as plain text, such as `items[0].run(`."),
+      context: field("integer", "Lines to show before and after each match.", {
+        minimum: 0,
+        maximum: 50,
+      }),
+      limit: field("integer", "The most matches to show. Default: 200.", {
+        minimum: 1,
+        maximum: 2000,
+      }),
+    },
+    body: () => import("./tools/grep.js"),
+  });
+}
+
+/** The `find` tool: the files whose names match a glob. */
+export function createFindTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "find",
+    description:
+      "Find files by name. Hidden files are included; .git and whatever .gitignore names are not, unless given as `path`.",
+    required: ["pattern"],
+    properties: {
+      pattern: field("string", `A glob. ${GLOB_RULE}`, { minLength: 1 }),
+      path: DIRECTORY,
+    },
+    body: () => import("./tools/find.js"),
+  });
+}
+
+/** The `write` tool: creates a file or replaces its text. */
+export function createWriteTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "write",
+    description:
+      "Create a file, with any missing directories, or replace all of a file's text. An existing file keeps its encoding and line endings. To change part of a file, use edit.",
+    required: ["path", "content"],
+    properties: { path: FILE, content: field("string", "The whole text of the file.") },
+    body: () => import("./tools/write.js"),
+    rewind: rewindFor(options),
+  });
+}
+
+/** The `edit` tool: replaces a passage of a file. */
+export function createEditTool(options: FileToolOptions = {}): AgentTool {
+  return fileTool(options, {
+    name: "edit",
+    description:
+      "Replace a passage of a file. Everything else stays as it is, and new lines take the file's line endings. If the edit is refused, the file is unchanged.",
+    required: ["path", "oldText", "newText"],
+    properties: {
+      path: FILE,
+      oldText: field(
+        "string",
+        "The text to replace, copied from the file without line numbers. Include enough to make it unique.",
+      ),
+      newText: field("string", "What to put in its place, taken literally. Empty to delete."),
+      replaceAll: field("boolean", "Replace every occurrence, as for a rename."),
+    },
+    body: () => import("./tools/edit.js"),
+    rewind: rewindFor(options),
+  });
+}
+
+function fileTool<Args extends { readonly path?: string }>(
+  options: FileToolOptions,
+  { name, description, required, properties, body, rewind }: FileToolSpec<Args>,
+): AgentTool {
+  assertOptions(options);
+  return defineTool<Args>({
+    name,
+    description,
+    // Closed, so that a misspelt `replace_all` is an error and not a different edit.
+    parameters: { type: "object", properties, required, additionalProperties: false },
+    ...(rewind ? { rewind } : { readOnly: true }),
+    execute: async (args, context) =>
+      (await import("./tools/call.js")).callTool(body, !rewind, options, args, context),
+    target: async ({ path }, workspace) =>
+      (await import("./workspace.js")).targetOf(options, workspace, path),
+  });
+}
+
+const rewinds = new WeakMap<FileToolOptions, Rewind>();
+
+/** One function for all the tools made from the same options, so that they are undone together. */
+function rewindFor(options: FileToolOptions): Rewind {
+  const rewind: Rewind =
+    rewinds.get(options) ??
+    (async (results, workspace) =>
+      (await import("./rewind.js")).rewind(options, results, workspace));
+  rewinds.set(options, rewind);
+  return rewind;
+}
+
+function assertOptions({ cwd, roots = [], fs }: FileToolOptions): void {
+  if (cwd !== undefined && typeof cwd !== "string") throw new TypeError("`cwd` must be a path.");
+  if (!Array.isArray(roots) || roots.some((root) => typeof root !== "string")) {
+    throw new TypeError("`roots` must be an array of paths.");
+  }
+  if (fs !== undefined && typeof fs?.realPath !== "function") {
+    throw new TypeError("`fs` must be an Fs, such as localFs() or memoryFs().");
+  }
+}
+
+function field(type: string, description: string, bounds?: JsonSchema): JsonSchema {
+  return { type, description, ...bounds };
+}

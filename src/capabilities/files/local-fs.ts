@@ -1,0 +1,23 @@
+import type { Fs } from "./contract.js";
+
+const LOCAL: Fs = {
+  realPath: async (path) => (await import("./backends/disk.js")).realPath(path),
+  stat: async (path) => (await import("./backends/disk.js")).stat(path),
+  list: async (path) => (await import("./backends/disk.js")).list(path),
+  remove: async (path) => (await import("./backends/disk.js")).remove(path),
+  write: async (path, bytes) => (await import("./backends/disk-write.js")).write(path, bytes),
+  async *read(path) {
+    yield* (await import("./backends/disk.js")).read(path);
+  },
+  async *find(query) {
+    yield* (await import("./backends/disk-search.js")).find(query);
+  },
+  async *search(query) {
+    yield* (await import("./backends/disk-search.js")).search(query);
+  },
+};
+
+/** This machine's files, searched with ripgrep. The default of every file tool. */
+export function localFs(): Fs {
+  return LOCAL;
+}

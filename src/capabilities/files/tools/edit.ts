@@ -1,0 +1,24 @@
+import type { ToolOutcome } from "../../../runtime/index.js";
+import { type EditRequest, planEdit } from "../text/plan-edit.js";
+import type { FileCall } from "./call.js";
+import { assertWholeCharacters, openForChange, saveRevision } from "./change.js";
+
+const TOLERATED =
+  " oldText matched only when blanks, indentation and the style of quotes, dashes and accents were ignored; the file's own were kept.";
+
+export type EditArgs = EditRequest & { readonly path: string };
+
+export async function run(args: EditArgs, call: FileCall): Promise<ToolOutcome> {
+  assertWholeCharacters(args.oldText, args.newText);
+  const file = await openForChange(call);
+  const { splices, count, firstLine, tolerant } = planEdit(file.text, args);
+  if (splices.length === 0)
+    throw new Error(`${call.place.name} already reads as newText, so nothing was changed.`);
+  const where = count === 1 ? `at line ${firstLine}` : `in ${count} places, from line ${firstLine}`;
+  return saveRevision(
+    call,
+    file,
+    splices,
+    `Edited ${call.place.name} ${where}.${tolerant ? TOLERATED : ""}`,
+  );
+}

@@ -1,0 +1,23 @@
+import { isAbsolute } from "node:path";
+import { pathBelow } from "../backends/glob.js";
+import { expectKind, listed, nameOf } from "../workspace.js";
+import type { FileCall } from "./call.js";
+import { listing, take } from "./listing.js";
+
+const MAX_FILES = 1000;
+
+export type FindArgs = { readonly pattern: string; readonly path?: string };
+
+export async function run({ pattern }: FindArgs, call: FileCall): Promise<string> {
+  const { workspace, place, context } = call;
+  await expectKind(workspace, place, "directory");
+  const glob = isAbsolute(pattern) ? `./${pathBelow(place.path, pattern)}` : pattern;
+  const { items, isPartial } = await take(MAX_FILES, context.signal, (signal) =>
+    workspace.fs.find({ path: place.path, glob, signal }),
+  );
+  if (items.length === 0) {
+    return `No file in ${place.name} matches ${pattern}. Ignored files are skipped, unless path is their directory.`;
+  }
+  const rows = items.map((path) => listed(nameOf(workspace, path))).sort();
+  return listing(rows, isPartial, "Narrow the pattern or the path.");
+}

@@ -1,0 +1,82 @@
+import { headOf } from "../../../internal/index.js";
+import type { SearchMatch } from "../contract.js";
+import { notText } from "../load.js";
+import { survey } from "../text/encoding.js";
+import { searchableLines } from "../text/lines.js";
+import { expectKind, listed, nameOf, type Workspace } from "../workspace.js";
+import type { FileCall } from "./call.js";
+import { compareText, listing, take } from "./listing.js";
+
+const DEFAULT_MATCHES = 200;
+const MAX_LINE_CHARS = 500;
+
+export type GrepArgs = {
+  readonly pattern: string;
+  readonly path?: string;
+  readonly glob?: string;
+  readonly ignoreCase?: boolean;
+  readonly literal?: boolean;
+  readonly context?: number;
+  readonly limit?: number;
+};
+
+export async function run(args: GrepArgs, call: FileCall): Promise<string> {
+  const { workspace, place } = call;
+  const { fs, legacyEncoding } = workspace;
+  const { glob, ignoreCase = false, context = 0, limit = DEFAULT_MATCHES } = args;
+  if (/[\n\r\0]/.test(args.pattern))
+    throw new Error("A pattern matches within one line. Search for one of the lines.");
+  const { kind, size } = await expectKind(workspace, place, "file", "directory");
+  if (kind === "file" && !(await survey(fs.read(place.path), legacyEncoding, 8192)).encoding) {
+    throw notText(place, size);
+  }
+
+  const pattern = args.literal ? args.pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : args.pattern;
+  const { items, isPartial } = await take(limit, call.context.signal, (signal) =>
+    fs.search({ path: place.path, pattern, glob, ignoreCase, legacyEncoding, signal }),
+  );
+  if (items.length === 0)
+    return kind === "file" ? "No matches." : "No matches. Binary and ignored files are skipped.";
+
+  const byFile = new Map<string, SearchMatch[]>();
+  for (const match of items.sort((a, b) => compareText(a.path, b.path) || a.line - b.line)) {
+    byFile.set(match.path, [...(byFile.get(match.path) ?? []), match]);
+  }
+  const rows: string[] = [];
+  for (const [path, matches] of byFile) {
+    const name = listed(nameOf(workspace, path));
+    if (context > 0) rows.push(...(await withContext(workspace, path, name, matches, context)));
+    else rows.push(...matches.map(({ line, text }) => row(name, line, ":", text)));
+  }
+  return listing(rows, isPartial, "Narrow the pattern, the path or the glob.");
+}
+
+async function withContext(
+  { fs, legacyEncoding }: Workspace,
+  path: string,
+  name: string,
+  matches: readonly SearchMatch[],
+  reach: number,
+): Promise<string[]> {
+  const matched = new Set(matches.map(({ line }) => line));
+  const rows: string[] = [];
+  let line = 0;
+  let next = 0;
+  for await (const lines of searchableLines(() => fs.read(path), legacyEncoding)) {
+    for (const text of lines) {
+      line++;
+      while (line > (matches[next]?.line ?? Infinity) + reach) next++;
+      const nearest = matches[next];
+      if (!nearest) return rows;
+      if (line >= nearest.line - reach)
+        rows.push(row(name, line, matched.has(line) ? ":" : "-", text));
+    }
+  }
+  return rows;
+}
+
+function row(name: string, line: number, mark: string, text: string): string {
+  const shown =
+    text.length > MAX_LINE_CHARS ? `${headOf(text, MAX_LINE_CHARS)} [Line clipped.]` : text;
+  return `${name}${mark}${line}${mark}${shown}`;
+}
