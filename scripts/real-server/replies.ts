@@ -1,0 +1,97 @@
+/**
+ * What the tiny model says, and the ChatML templates that choose it. A template ends the prompt
+ * with a cue token, and each cue starts one reply, so a new reply needs a branch in both.
+ */
+
+export const HELLO = "Hello from the tiny model ✓";
+export const DONE = "I have read the file.";
+export const GREETING_THOUGHT = "A greeting will do.";
+export const READING_THOUGHT = "I should look at the file.";
+
+const TURN = "<|im_start|>assistant\n";
+
+function read(path: string): string {
+  return `<tool_call>\n{"name": "read", "arguments": {"path": "${path}"}}\n</tool_call>`;
+}
+
+function think(thought: string): string {
+  return `<think>\n${thought}\n</think>\n\n`;
+}
+
+export const REPLIES = {
+  hello: HELLO,
+  read: read("README.md"),
+  done: DONE,
+  parallel: `${read("a.txt")}\n${read("README.md")}`,
+  think_hello: think(GREETING_THOUGHT) + HELLO,
+  think_read: think(READING_THOUGHT) + read("README.md"),
+  /** Repeats for ever. */
+  loop: "tick tock ",
+};
+
+export function cue(reply: string): string {
+  return `<|${reply}|>${TURN}`;
+}
+
+/** For llama.cpp. */
+export const JINJA_TEMPLATE = String.raw`
+{%- set ns = namespace(read=false) -%}
+{%- if tools -%}
+  {{- '<|im_start|>system\nTools:\n' -}}
+  {%- for tool in tools -%}
+    {%- if tool.function.name == 'read' -%}{%- set ns.read = true -%}{%- endif -%}
+    {{- tool | tojson -}}{{- '\n' -}}
+  {%- endfor -%}
+  {{- '<|im_end|>\n' -}}
+{%- endif -%}
+{%- for m in messages -%}
+  {{- '<|im_start|>' + m.role + '\n' -}}
+  {%- if m.reasoning_content -%}{{- '<think>\n' + m.reasoning_content + '\n</think>\n\n' -}}{%- endif -%}
+  {%- if m.content -%}{{- '' + m.content -}}{%- endif -%}
+  {%- for call in m.tool_calls or [] -%}
+    {%- if not loop.first -%}{{- '\n' -}}{%- endif -%}
+    {{- '<tool_call>\n{"name": "' + call.function.name + '", "arguments": ' -}}
+    {{- call.function.arguments if call.function.arguments is string else call.function.arguments | tojson -}}
+    {{- '}\n</tool_call>' -}}
+  {%- endfor -%}
+  {{- '<|im_end|>\n' -}}
+{%- endfor -%}
+{%- if add_generation_prompt -%}
+  {%- set last = messages[-1] -%}
+  {%- set text = last.content if last.content is string else '' -%}
+  {%- if last.role == 'tool' -%}<|done|>
+  {%- elif text == '[loop]' -%}<|loop|>
+  {%- elif text.startswith('[think]') and ns.read -%}<|think_read|>
+  {%- elif text.startswith('[think]') -%}<|think_hello|>
+  {%- elif text.startswith('[parallel]') and ns.read -%}<|parallel|>
+  {%- elif ns.read -%}<|read|>
+  {%- else -%}<|hello|>
+  {%- endif -%}
+  {{- '<|im_start|>assistant\n' -}}
+{%- endif -%}`.trim();
+
+function starts(prefix: string): string {
+  return `(eq (printf "%.${prefix.length}s" $text) "${prefix}")`;
+}
+
+/** For Ollama, which joins user messages that follow one another. */
+export const GO_TEMPLATE = `{{ $read := false }}{{ $role := "" }}{{ $text := "" }}
+{{- if .Tools }}<|im_start|>system
+Tools:
+{{ range .Tools }}{{ if eq .Function.Name "read" }}{{ $read = true }}{{ end }}{{ json . }}
+{{ end }}<|im_end|>
+{{ end }}
+{{- range .Messages }}{{ $role = .Role }}{{ $text = .Content }}<|im_start|>{{ .Role }}
+{{ if .Thinking }}<think>{{ .Thinking }}</think>{{ end }}{{ .Content }}
+{{- if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}<|im_end|>
+{{ end }}
+{{- if eq $role "tool" }}<|done|>
+{{- else if eq $text "[loop]" }}<|loop|>
+{{- else if and ${starts("[think]")} $read }}<|think_read|>
+{{- else if ${starts("[think]")} }}<|think_hello|>
+{{- else if and ${starts("[parallel]")} $read }}<|parallel|>
+{{- else if $read }}<|read|>
+{{- else }}<|hello|>
+{{- end }}${TURN}`;

@@ -1,0 +1,66 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Api } from "continuo/gateway";
+import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { DONE, HELLO } from "../../scripts/real-server/replies.js";
+import { type RealServer, startLlama } from "../../scripts/real-server/servers.js";
+import { itHoldsConversations } from "./conversations.js";
+import { readingSetup, watchedSession } from "./session.js";
+
+const API_KEY = "real-server-key";
+const CONTEXT_SIZE = 6144;
+const DIALECTS: Api[] = ["openai-chat", "anthropic-messages", "openai-responses"];
+
+let server: RealServer;
+beforeAll(async () => {
+  server = await startLlama({ apiKey: API_KEY, contextSize: CONTEXT_SIZE });
+});
+afterAll(() => server?.stop());
+
+describe.each(DIALECTS)("llama.cpp over %s", (api) => {
+  // The window is overstated, so that only the server can say that a request is too large.
+  const tiny = { reasoning: true, contextWindow: 100_000, maxTokens: 4096 };
+  const target = (apiKey = API_KEY) => ({
+    modelId: "local/tiny",
+    providers: { local: { api, baseUrl: server.baseUrl, apiKey, models: { tiny } } },
+  });
+
+  itHoldsConversations(target);
+
+  it("reports a wrong key as an auth fault that does not hold the key", async () => {
+    const { fault } = await watchedSession(target("not-the-right-key")).session.submit("Hi");
+
+    expect(fault).toMatchObject({ kind: "model", code: "auth" });
+    expect(fault?.message).toContain("Invalid API Key");
+    expect(JSON.stringify(fault)).not.toContain("not-the-right-key");
+  });
+
+  it("reports an overflow as such when it may not condense", async () => {
+    const { session } = watchedSession({ ...target(), autoCompact: false });
+    const { fault } = await session.submit("x".repeat(CONTEXT_SIZE));
+
+    expect(fault?.kind).toBe("overflow");
+    expect(fault?.message).toContain("exceeds the available context size");
+  });
+
+  it("recovers from an overflow by condensing, and keeps the originals", async () => {
+    const { session, count, streamed } = watchedSession(target());
+    const prompts = Array.from({ length: 7 }, (_, n) => `Note ${n}: ${"lorem ipsum ".repeat(80)}`);
+    for (const prompt of prompts) expect((await session.submit(prompt)).fault).toBeUndefined();
+
+    expect(count("compacted")).toBeGreaterThan(0);
+    expect(streamed("text")).toBe(HELLO.repeat(prompts.length));
+    expect(session.messages().at(-2)?.content).toBe(prompts.at(-1));
+    expect(session.branch().filter(({ role }) => role === "user")).toHaveLength(prompts.length);
+  });
+
+  it("recovers inside a turn when a tool's result overflows, and runs the tool once", async () => {
+    const setup = readingSetup();
+    const { session, count, streamed } = watchedSession({ ...target(), ...setup });
+    writeFileSync(join(setup.workspace, "README.md"), "A line of the readme.\n".repeat(400));
+
+    expect((await session.submit("What does the readme say?")).fault).toBeUndefined();
+    expect([count("tool_start"), count("compacted")]).toEqual([1, 1]);
+    expect(streamed("text")).toBe(DONE);
+  });
+});
