@@ -1,3 +1,5 @@
+import type { GatewayOptions } from "../contract.js";
+
 /** A provider's API key. */
 export type ApiKeyCredential = { readonly type: "apiKey"; readonly key: string };
 
@@ -44,10 +46,8 @@ export type OAuthConfig = {
   readonly authorizationParams?: Readonly<Record<string, string>>;
 };
 
-/** How to reach an authorization server. */
-export type OAuthOptions = {
-  /** Default: the global `fetch`. */
-  readonly fetch?: (url: string, init: RequestInit) => Promise<Response>;
+/** How to reach an authorization server: as a provider is reached, through any proxy in `env`. */
+export type OAuthOptions = Pick<GatewayOptions, "fetch" | "dispatcher" | "env"> & {
   /** The clock behind `expiresAt`. */
   readonly now?: () => number;
 };

@@ -2,6 +2,8 @@ import { open, readFile, realpath, rename, rm } from "node:fs/promises";
 import { setTimeout as delay } from "node:timers/promises";
 import { type FileLock, ignoreMissing, isRecord, tryLock } from "../../internal/index.js";
 import { GatewayError } from "../gateway-error.js";
+import { parseJson } from "../json.js";
+import { configError } from "../providers/check.js";
 import type { Credential, CredentialChange } from "./contract.js";
 
 const LEASE_MS = 30_000;
@@ -62,12 +64,9 @@ async function waitForLock(file: string): Promise<FileLock> {
 async function readEntries(file: string): Promise<Entries> {
   // The decoder drops a BOM.
   const text = new TextDecoder().decode(await readFile(file).catch(ignoreMissing));
-  try {
-    const value: unknown = JSON.parse(text.trim() || "{}");
-    if (isRecord(value)) return new Map(Object.entries(value));
-  } catch {
-    // The parser's own message quotes the text, and so a key.
-  }
+  // The parser's own message is left out, since it quotes the text, and so a key.
+  const value = parseJson(text.trim() || "{}");
+  if (isRecord(value)) return new Map(Object.entries(value));
   throw configError(
     `${file} is not a JSON object in UTF-8. Mend it, or delete it and log in again.`,
   );
@@ -103,10 +102,6 @@ function isCredential(value: unknown): value is Credential {
     (value.refreshToken === undefined || filled(value.refreshToken)) &&
     (value.expiresAt === undefined || Number.isFinite(value.expiresAt))
   );
-}
-
-function configError(message: string): GatewayError {
-  return new GatewayError({ kind: "config", message });
 }
 
 function contended(file: string): GatewayError {

@@ -1,5 +1,8 @@
-import { isRecord, messageOf, oneLine } from "../../internal/index.js";
+import { isRecord, messageOf, oneLine, untilAborted } from "../../internal/index.js";
 import { GatewayError, type GatewayErrorKind } from "../gateway-error.js";
+import { asFields, type Fields, parseJson } from "../json.js";
+import { transportFor } from "../transport/choose.js";
+import type { Transport } from "../transport/transport.js";
 import type { OAuthConfig, OAuthCredential, OAuthOptions } from "./contract.js";
 import { serverUrl } from "./oauth-urls.js";
 
@@ -8,7 +11,7 @@ const MAX_BODY_BYTES = 1024 * 1024;
 const SECRET_FIELDS = ["code", "code_verifier", "refresh_token", "client_secret"];
 
 type Options = OAuthOptions & { readonly provider?: string; readonly signal?: AbortSignal };
-type Answer = { readonly status: number; readonly body: Record<string, unknown> };
+type Answer = { readonly status: number; readonly body: Fields };
 
 /** Trades a code or a refresh token for tokens (RFC 6749, sections 4.1.3 and 6). */
 export async function requestTokens(
@@ -28,8 +31,9 @@ export async function requestTokens(
     return new GatewayError({ kind, provider, status, message });
   };
 
+  const send = await transportFor(options, options.env ?? process.env);
   const askedAt = now();
-  const { status, body } = await post(url, form, options).catch((error: unknown) => {
+  const { status, body } = await post(send, url, form, options.signal).catch((error: unknown) => {
     throw failure("transport", messageOf((isRecord(error) && error.cause) || error));
   });
   const tokens = status < 300 ? tokensIn(body, askedAt) : undefined;
@@ -39,36 +43,52 @@ export async function requestTokens(
   throw failure(kindOf(status), said.join(": ") || `HTTP ${status} with no access token`, status);
 }
 
-async function post(url: URL, form: URLSearchParams, options: Options): Promise<Answer> {
-  const deadline = AbortSignal.timeout(TIMEOUT_MS);
-  const response = await (options.fetch ?? fetch)(url.href, {
-    method: "POST",
-    headers: { accept: "application/json", "content-type": "application/x-www-form-urlencoded" },
-    body: form.toString(),
-    // Following a redirect would hand the secrets to another address.
-    redirect: "manual",
-    signal: options.signal ? AbortSignal.any([options.signal, deadline]) : deadline,
-  });
+/** Goes the way that model requests go, so it honours the same proxy and follows no redirect. */
+async function post(
+  send: Transport,
+  url: URL,
+  form: URLSearchParams,
+  signal?: AbortSignal,
+): Promise<Answer> {
+  const headers = {
+    accept: "application/json",
+    "content-type": "application/x-www-form-urlencoded",
+  };
   const chunks: Uint8Array[] = [];
+  let status = 0;
   let size = 0;
-  for await (const chunk of response.body ?? []) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw new Error("the answer is larger than 1 MiB");
-    chunks.push(chunk);
-  }
-  return { status: response.status, body: parseObject(Buffer.concat(chunks).toString()) };
-}
-
-function parseObject(text: string): Record<string, unknown> {
+  let cancel: (() => void) | undefined;
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  const ended = new Promise<void>((end, fail) => {
+    timer = setTimeout(
+      () => fail(new Error(`no answer within ${TIMEOUT_MS / 1000} s`)),
+      TIMEOUT_MS,
+    );
+    const start = (code: number): void => {
+      status = code;
+    };
+    const data = (bytes: Uint8Array): void => {
+      size += bytes.length;
+      if (size > MAX_BODY_BYTES) fail(new Error("the answer is larger than 1 MiB"));
+      else chunks.push(Buffer.from(bytes));
+    };
+    cancel = send(
+      { url, headers, body: [Buffer.from(form.toString())] },
+      { start, data, end: () => end(), fail },
+    );
+  });
   try {
-    const value: unknown = JSON.parse(text);
-    return isRecord(value) ? value : {};
-  } catch {
-    return {};
+    await (signal ? untilAborted(ended, signal) : ended);
+    return { status, body: asFields(parseJson(Buffer.concat(chunks).toString())) };
+  } catch (error) {
+    cancel?.();
+    throw error;
+  } finally {
+    clearTimeout(timer);
   }
 }
 
-function tokensIn(body: Record<string, unknown>, askedAt: number): OAuthCredential | undefined {
+function tokensIn(body: Fields, askedAt: number): OAuthCredential | undefined {
   const { access_token: accessToken, refresh_token: refreshToken } = body;
   if (typeof accessToken !== "string" || !accessToken) return undefined;
   // Some servers send the lifetime as a string.

@@ -2,6 +2,7 @@ import { expect, test, vi } from "vitest";
 import { oauthLogin } from "../../../src/gateway/credentials/index.js";
 import { authorizationServer } from "./authorization-server.js";
 
+const logIn: typeof oauthLogin = (config, options) => oauthLogin(config, { env: {}, ...options });
 const browse = async (url: string) => (await fetch(url)).text();
 
 function redirectOf(url: string, query: Record<string, string>) {
@@ -16,7 +17,7 @@ test("trades the browser's code and its proof for tokens", async () => {
     scopes: ["models", "offline"],
     authorizationParams: { audience: "api", state: "mine" },
   };
-  const tokens = await oauthLogin({ ...config, ...extras }, { open, now: () => 1000 });
+  const tokens = await logIn({ ...config, ...extras }, { open, now: () => 1000 });
 
   expect(tokens).toEqual({
     type: "oauth",
@@ -41,7 +42,7 @@ test("turns away a redirect with the wrong state, and keeps waiting", async () =
     expect((await fetch(new URL("/favicon.ico", redirectOf(url, {})))).status).toBe(404);
     await browse(url);
   };
-  expect(await oauthLogin(server.config, { open })).toMatchObject({ accessToken: "access-1" });
+  expect(await logIn(server.config, { open })).toMatchObject({ accessToken: "access-1" });
   expect(server.tokenRequests).toHaveLength(1);
 });
 
@@ -49,7 +50,7 @@ test("reports a refusal in the server's words, on one line", async () => {
   const { config } = await authorizationServer();
   const open = (url: string) =>
     browse(redirectOf(url, { error: "access_denied", error_description: "No\nthanks" }));
-  await expect(oauthLogin(config, { open })).rejects.toMatchObject({
+  await expect(logIn(config, { open })).rejects.toMatchObject({
     kind: "auth",
     message: "The login was refused: access_denied: No thanks.",
   });
@@ -63,16 +64,16 @@ test("ends, and frees its port, when aborted, timed out or unable to open a brow
     redirectUri = new URL(url).searchParams.get("redirect_uri") ?? "";
     stop.abort();
   };
-  await expect(oauthLogin(config, { open, signal: stop.signal })).rejects.toMatchObject({
+  await expect(logIn(config, { open, signal: stop.signal })).rejects.toMatchObject({
     kind: "aborted",
   });
 
   const samePort = { ...config, redirectUri };
-  await expect(oauthLogin(samePort, { open() {}, timeoutMs: 1 })).rejects.toMatchObject({
+  await expect(logIn(samePort, { open() {}, timeoutMs: 1 })).rejects.toMatchObject({
     kind: "timeout",
   });
   const broken = () => Promise.reject(new Error("no browser"));
-  await expect(oauthLogin(samePort, { open: broken })).rejects.toThrow("no browser");
+  await expect(logIn(samePort, { open: broken })).rejects.toThrow("no browser");
 });
 
 test("names a bad address or a taken port before any browser opens", async () => {
@@ -87,7 +88,7 @@ test("names a bad address or a taken port before any browser opens", async () =>
     [{ redirectUri: "myapp://callback" }, /redirectUri must be an http: address on 127/],
     [{ redirectUri: config.tokenUrl }, /Cannot wait for the login on 127.*EADDRINUSE/],
   ] as const) {
-    await expect(oauthLogin({ ...config, ...change }, { open })).rejects.toThrow(message);
+    await expect(logIn({ ...config, ...change }, { open })).rejects.toThrow(message);
   }
   expect(open).not.toHaveBeenCalled();
 });
@@ -100,6 +101,13 @@ test.each([
 ])("fails clearly when the token endpoint answers with %s", async (_, status, body, message) => {
   const server = await authorizationServer();
   server.override = (response) => response.writeHead(status, { location: "/moved" }).end(body);
-  await expect(oauthLogin(server.config, { open: browse })).rejects.toThrow(message);
+  await expect(logIn(server.config, { open: browse })).rejects.toThrow(message);
   expect(server.tokenRequests).toHaveLength(1);
+});
+
+test("asks for tokens through the host's own fetch", async () => {
+  const { config } = await authorizationServer();
+  const own = vi.fn(fetch);
+  await logIn(config, { open: browse, fetch: own });
+  expect(own.mock.calls.map(([url]) => url)).toEqual([config.tokenUrl]);
 });

@@ -25,7 +25,11 @@ async function loggedIn(login: Partial<OAuthCredential> = {}) {
     expiresAt: NOW,
   } as const;
   await store.update("acme", () => ({ ...expired, ...login }));
-  const getApiKey = storedApiKeys(store, { oauth: { acme: server.config }, now: () => NOW });
+  const getApiKey = storedApiKeys(store, {
+    env: {},
+    oauth: { acme: server.config },
+    now: () => NOW,
+  });
   return { server, dir, path, store, getApiKey };
 }
 
@@ -65,7 +69,7 @@ test("uses what another writer stored while it waited, and does not undo a logou
     const { server, store } = await loggedIn();
     const get = (provider: string) =>
       store.get(provider).finally(() => store.update(provider, () => next));
-    const getApiKey = storedApiKeys({ ...store, get }, { oauth: { acme: server.config } });
+    const getApiKey = storedApiKeys({ ...store, get }, { env: {}, oauth: { acme: server.config } });
     expect(await getApiKey("acme")).toBe(next?.accessToken);
     expect(server.tokenRequests).toEqual([]);
   }
