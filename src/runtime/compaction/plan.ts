@@ -115,7 +115,10 @@ export function planCompaction(messages: Messages, input: PlanInput): Plan {
   const gain = Math.max((total - saved) * SUMMARY_GAIN.share, SUMMARY_GAIN.tokens / density);
   const replies = folded.filter(({ role }) => role === "assistant").length;
   const summaryPays = sizeOf(folded) >= gain && (earlier === undefined || replies > 1);
-  if (force ? folded.length === 0 : !summaryPays) return unsummarised;
+  // After a change to a smaller model, the earlier summary may be all that is left to shorten.
+  const canShorten =
+    folded.length > 0 || sizeOf(head) > Math.max(room * TARGET, SUMMARY_GAIN.tokens);
+  if (!(force ? canShorten : summaryPays)) return unsummarised;
 
   const requests = older.filter((message) => current.has(message));
   return { kind: "summarise", earlier, older, requests, tail, density };

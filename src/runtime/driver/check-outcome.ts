@@ -1,6 +1,7 @@
 import type { ImageBlock, TextBlock } from "../../gateway/index.js";
 import { clipMiddle, isRecord, messageOf } from "../../internal/index.js";
 import type { ToolOutcome } from "../contract.js";
+import { sumOf } from "../tokens.js";
 import { checkImage } from "./check-image.js";
 
 const MAX_TEXT_LENGTH = 1_048_576;
@@ -11,19 +12,20 @@ export function failure(text: string): ToolOutcome {
   return { content: [{ type: "text", text: clean }], isError: true };
 }
 
+function checkBlock(block: unknown): TextBlock | ImageBlock | undefined {
+  if (!isRecord(block)) return undefined;
+  if (block.type === "image" && typeof block.data === "string") return checkImage(block.data);
+  if (block.type !== "text" || typeof block.text !== "string") return undefined;
+  return { type: "text", text: block.text.toWellFormed() };
+}
+
 function checkContent(blocks: readonly unknown[]): (TextBlock | ImageBlock)[] | undefined {
-  const content: (TextBlock | ImageBlock)[] = [];
-  let room = MAX_TEXT_LENGTH;
-  for (const block of blocks) {
-    if (!isRecord(block)) return undefined;
-    if (block.type === "image" && typeof block.data === "string") {
-      content.push(checkImage(block.data));
-    } else if (block.type === "text" && typeof block.text === "string") {
-      content.push({ type: "text", text: clipMiddle(block.text, room).toWellFormed() });
-      room = Math.max(0, room - block.text.length);
-    } else return undefined;
-  }
-  return content;
+  const content = Array.from(blocks, checkBlock);
+  if (!content.every((block) => block !== undefined)) return undefined;
+  const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
+  if (sumOf(texts, ({ length }) => length) <= MAX_TEXT_LENGTH) return content;
+  const text = clipMiddle(texts.join("\n"), MAX_TEXT_LENGTH);
+  return [{ type: "text", text }, ...content.filter(({ type }) => type === "image")];
 }
 
 /** A JSON copy, so that the history is what a store gives back and the tool cannot change it. */
