@@ -1,6 +1,6 @@
 import type { ImageBlock, TextBlock } from "../../gateway/index.js";
 
-/** The strictest of the providers' limits, so that a history stays valid when the model changes. */
+/** Anthropic's limits apply under every model, so that a history survives a change of model. */
 const MAX_BASE64_LENGTH = 5 * 1024 * 1024;
 const MAX_SIDE_PIXELS = 8000;
 
@@ -10,6 +10,26 @@ const SIGNATURES = [
   ["image/gif", /^474946383[79]61/],
   ["image/webp", /^52494646.{8}57454250/],
 ] as const;
+
+/** The JPEG markers that start a frame, whose header holds the size. */
+const JPEG_FRAMES = [0xc0, 0xc1, 0xc2];
+
+function longestJpegSide(bytes: Buffer): number {
+  for (let at = 2; at + 9 <= bytes.length && bytes[at] === 0xff; ) {
+    if (JPEG_FRAMES.includes(bytes.readUInt8(at + 1))) {
+      return Math.max(bytes.readUInt16BE(at + 5), bytes.readUInt16BE(at + 7));
+    }
+    at += 2 + bytes.readUInt16BE(at + 2);
+  }
+  return 0;
+}
+
+/** In pixels, for the two formats that long screenshots come in. Otherwise 0. */
+function longestSide(bytes: Buffer, mimeType: string): number {
+  if (mimeType === "image/jpeg") return longestJpegSide(bytes);
+  const hasHeader = bytes.length >= 24 && bytes.toString("latin1", 12, 16) === "IHDR";
+  return hasHeader ? Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20)) : 0;
+}
 
 function note(problem: string): TextBlock {
   return { type: "text", text: `[An image was left out: ${problem}.]` };
@@ -25,11 +45,9 @@ export function checkImage(base64: string): ImageBlock | TextBlock {
   const mimeType = SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
   if (!mimeType) return note("its data is not a PNG, JPEG, GIF or WebP image in base64");
 
-  if (mimeType === "image/png" && bytes.toString("latin1", 12, 16) === "IHDR") {
-    const side = bytes.length < 24 ? 0 : Math.max(bytes.readUInt32BE(16), bytes.readUInt32BE(20));
-    if (side > MAX_SIDE_PIXELS) {
-      return note(`it is too large (${side} pixels on one side, over ${MAX_SIDE_PIXELS})`);
-    }
+  const side = longestSide(bytes, mimeType);
+  if (side > MAX_SIDE_PIXELS) {
+    return note(`it is too large (${side} pixels on one side, over ${MAX_SIDE_PIXELS})`);
   }
   // Encoding it again drops the line breaks and URL-safe letters that providers refuse.
   return { type: "image", data: bytes.toString("base64"), mimeType };

@@ -74,6 +74,11 @@ describe("an image", () => {
     ["empty", "", "not a PNG"],
     ["too heavy", png(10, 4_000_000), "too large"],
     ["too wide", png(9000), "9000 pixels"],
+    [
+      "a JPEG that is too tall",
+      Buffer.from("ffd8ffe000040000ffc0000b0823280010", "hex").toString("base64"),
+      "9000 pixels",
+    ],
   ])("gives way to a note if it is %s", async (_, data, problem) => {
     const { result } = await resultOf(image(data));
     expect(result.content).toEqual([{ type: "text", text: expect.stringContaining(problem) }]);
