@@ -1,6 +1,5 @@
 import type { AgentTool } from "../../runtime/index.js";
 import { defineTool } from "../define-tool.js";
-import { toolOutcome } from "../tool-outcome.js";
 import { checkLimits, DEFAULT_TIMEOUT_MS } from "./limits.js";
 import { perSession } from "./per-session.js";
 import { type CommandToolOptions, settingOf } from "./tool-setting.js";
@@ -35,7 +34,6 @@ export function createBashTool(options: BashToolOptions = {}): AgentTool {
   checkLimits("createBashTool", { timeoutMs, maxTimeoutMs, maxOutputChars });
   const longest = maxTimeoutMs ?? Math.max(MAX_TIMEOUT_MS, timeoutMs ?? 0);
   const usual = Math.min(timeoutMs ?? DEFAULT_TIMEOUT_MS, longest);
-  const advice = ` Raise timeoutMs (at most ${longest}), or run it in the background.`;
   const lifetimeOf = perSession(
     () => new AbortController(),
     (lifetime) => lifetime.abort(),
@@ -58,25 +56,11 @@ export function createBashTool(options: BashToolOptions = {}): AgentTool {
     },
     target: ({ command }) => command,
     async execute(args, context) {
-      const signal = AbortSignal.any([context.signal, lifetimeOf(context).signal]);
-      const { captureCommand } = await import("./capture-command.js");
-      const { output, exitCode } = await captureCommand(
-        args.command,
-        {
-          ...settingOf(options, context),
-          signal,
-          timeoutMs: Math.min(args.timeoutMs ?? usual, longest),
-          maxOutputChars,
-          onProgress: (text) => context.progress(text),
-        },
-        advice,
-      );
-      const shown = output.trim() === "" ? "[No output.]" : output;
-      return toolOutcome({
-        content: exitCode === 0 ? shown : `${shown.trimEnd()}\n[Exit code ${exitCode}.]`,
-        details: { exitCode },
-        isError: exitCode !== 0,
-      });
+      const lifetime = lifetimeOf(context).signal;
+      const { runForModel } = await import("./run-for-model.js");
+      const timeoutMs = Math.min(args.timeoutMs ?? usual, longest);
+      const setting = { ...settingOf(options, context), timeoutMs, maxOutputChars };
+      return runForModel(args.command, { ...setting, longest, lifetime }, context);
     },
   });
 }

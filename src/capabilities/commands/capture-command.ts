@@ -1,4 +1,4 @@
-import { DEFAULT_OUTPUT_CHARS, DEFAULT_TIMEOUT_MS } from "./limits.js";
+import { DEFAULT_OUTPUT_CHARS, DEFAULT_TIMEOUT_MS, LONGEST_TIMER_MS } from "./limits.js";
 import { localShell } from "./local-shell.js";
 import { OutputWindow, withNote } from "./output-window.js";
 import { boundedProgress } from "./progress.js";
@@ -6,8 +6,6 @@ import type { CommandResult, RunCommandOptions } from "./run-command.js";
 import { STOPPED, streamCommand } from "./stream-command.js";
 
 const TIMED_OUT = 124;
-/** Node fires a longer timer at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** The body of `runCommand`. `timeoutAdvice` ends the note about a timeout. */
 export async function captureCommand(

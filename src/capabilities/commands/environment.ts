@@ -1,3 +1,4 @@
+import { listProviders } from "../../gateway/index.js";
 import type { LocalShellOptions } from "./local-shell.js";
 
 /** Variables for a child process. One that is `undefined` is not passed. */
@@ -38,8 +39,10 @@ export function localEnvironment(
   host: Environment,
   { env, exposeKeys = false }: LocalShellOptions,
 ): Environment {
+  const providerKeys = new Set(listProviders().flatMap((provider) => provider.keyVariables));
   // Windows ignores the case of names.
-  const isKey = (name: string): boolean => KEY_SHAPE.test(name) || AWS_SECRET.test(name);
+  const isKey = (name: string): boolean =>
+    providerKeys.has(name) || KEY_SHAPE.test(name) || AWS_SECRET.test(name);
   const isExposed = (name: string): boolean =>
     typeof exposeKeys === "boolean" ? exposeKeys : exposeKeys.includes(name);
   const inherited = select(host, (name) => isExposed(name) || !isKey(name.toUpperCase()));

@@ -4,6 +4,9 @@ export const DEFAULT_TIMEOUT_MS = 120_000;
 /** How much of a command's output is kept when nobody says. */
 export const DEFAULT_OUTPUT_CHARS = 30_000;
 
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Refuses a limit that is given but is not a number above zero. */
 export function checkLimits(owner: string, limits: Record<string, number | undefined>): void {
   for (const [name, value] of Object.entries(limits)) {

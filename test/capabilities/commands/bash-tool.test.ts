@@ -42,8 +42,12 @@ it("returns while a background child holds the pipes, and ends it with its sessi
   const bash = createBashTool();
   const [one, other] = [toolSession({ sessionId: "one" }), toolSession({ sessionId: "other" })];
   const command = "(trap '' TERM; exec sleep 300) & echo $!";
+  const turn = new AbortController();
   const first = Number((await one.call(bash, { command })).text);
-  const second = Number((await other.call(bash, { command: "sleep 300 & echo $!" })).text);
+  const second = Number(
+    (await other.call(bash, { command: "sleep 300 & echo $!" }, { signal: turn.signal })).text,
+  );
+  turn.abort();
   expect(isAlive(first)).toBe(true);
 
   await one.dispose();

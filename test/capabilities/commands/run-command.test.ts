@@ -5,6 +5,7 @@ import { afterEach, describe, expect, it, vi } from "vitest";
 import { localShell, runCommand } from "../../../src/capabilities/commands/index.js";
 import { OutputWindow } from "../../../src/capabilities/commands/output-window.js";
 import type { Shell } from "../../../src/capabilities/contract.js";
+import { listProviders } from "../../../src/gateway/index.js";
 import { tempDir } from "../../support/temp-dir.js";
 import { untilDead } from "./support.js";
 
@@ -135,11 +136,9 @@ describe("localShell", () => {
   });
 
   it("hides provider keys unless the host opts in", async () => {
+    const builtIn = listProviders().flatMap((provider) => provider.keyVariables);
     const keys = [
-      "ANTHROPIC_API_KEY",
-      "acme_api_key",
-      "AWS_SECRET_ACCESS_KEY",
-      "AWS_SESSION_TOKEN",
+      ...new Set([...builtIn, "acme_api_key", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]),
     ];
     for (const name of [...keys, "AWS_REGION", "ORDINARY"]) vi.stubEnv(name, "planted");
     const seen = async (shell: Shell) => {
@@ -148,7 +147,10 @@ describe("localShell", () => {
     };
     const always = ["", "AWS_REGION", "ORDINARY"];
     expect(await seen(localShell())).toEqual(always);
-    expect(await seen(localShell({ exposeKeys: ["acme_api_key"] }))).toEqual([...always, keys[1]]);
+    expect(await seen(localShell({ exposeKeys: ["acme_api_key"] }))).toEqual([
+      ...always,
+      "acme_api_key",
+    ]);
     expect(await seen(localShell({ exposeKeys: true }))).toEqual([...always, ...keys].sort());
     const env = { ORDINARY: undefined, OWN_API_KEY: "planted" };
     expect(await seen(localShell({ env }))).toEqual(["", "AWS_REGION", "OWN_API_KEY"]);
@@ -162,7 +164,7 @@ it("an output window accounts for every character, however the text is split", (
     for (const text of texts) window.add(text);
     const whole = texts.join("");
     const shown = window.take();
-    if (whole.length <= 2 * half) return expect(shown).toBe(whole);
+    if (whole.length <= 2 * half) return void expect(shown).toBe(whole);
     const [head = "", omitted = "0", tail = ""] = shown.split(/\n\[… (\d+) .*\]\n/);
     expect(whole.startsWith(head) && whole.endsWith(tail) && shown.isWellFormed()).toBe(true);
     expect(head.length + Number(omitted) + tail.length).toBe(whole.length);

@@ -75,7 +75,10 @@ it("a write's diff turns the old text into the new, and its undo record the new 
     fc.tuple(fc.nat(50), fc.nat(2), fc.constantFrom("", "x\n", "a\n", "😁", "\n")),
   );
   const property = fc.asyncProperty(lines, changes, async (old, edits) => {
-    const revised = edits.reduce((list, [at, count, text]) => list.toSpliced(at, count, text), old);
+    const revised = edits.reduce<string[]>(
+      (list, [at, count, text]) => list.toSpliced(at, count, text),
+      old,
+    );
     const box = inMemory({ f: old.join("") });
     const { details } = await box.call("write", { path: "f", content: revised.join("") });
     const after = (await box.bytes("f")).toString();

@@ -1,0 +1,39 @@
+import type { ToolContext, ToolOutcome } from "../../runtime/index.js";
+import { toolOutcome } from "../tool-outcome.js";
+import { captureCommand } from "./capture-command.js";
+import { withNote } from "./output-window.js";
+import type { RunCommandOptions } from "./run-command.js";
+
+type BashSetting = RunCommandOptions & {
+  /** The longest timeout that the model may ask for. */
+  readonly longest: number;
+  /** Aborts when the session ends. */
+  readonly lifetime: AbortSignal;
+};
+
+/** The body of the `bash` tool. */
+export async function runForModel(
+  command: string,
+  { longest, lifetime, ...setting }: BashSetting,
+  context: ToolContext,
+): Promise<ToolOutcome> {
+  // The turn's signal counts only while the command runs. What it leaves behind is the session's.
+  const call = new AbortController();
+  const abort = (): void => call.abort();
+  if (context.signal.aborted) abort();
+  context.signal.addEventListener("abort", abort);
+  const signal = AbortSignal.any([call.signal, lifetime]);
+  const { output, exitCode } = await captureCommand(
+    command,
+    { ...setting, signal, onProgress: (text) => context.progress(text) },
+    ` Raise timeoutMs (at most ${longest}), or run it in the background.`,
+  );
+  context.signal.removeEventListener("abort", abort);
+
+  const shown = output.trim() === "" ? "[No output.]" : output;
+  return toolOutcome({
+    content: exitCode === 0 ? shown : withNote(shown, `Exit code ${exitCode}.`),
+    details: { exitCode },
+    isError: exitCode !== 0,
+  });
+}

@@ -1,0 +1,99 @@
+import type { ToolCall } from "../../gateway/index.js";
+import type { AgentTool } from "../../runtime/index.js";
+import type { Policy, PolicyContext, Verdict } from "../contract.js";
+import { type Finding, findingOf, strongest, UNKNOWN } from "./finding.js";
+import { type Rule, subjectOf } from "./rule.js";
+import { urlFinding } from "./url-finding.js";
+import { fits } from "./wildcard.js";
+
+type Question = {
+  readonly call: ToolCall;
+  readonly tool: AgentTool;
+  readonly context: PolicyContext | undefined;
+};
+
+/** A path that one tool is kept from must not be reachable through its twin. */
+const TWINS: Readonly<Record<string, string>> = { write: "edit", edit: "write", grep: "read" };
+
+function nameOf({ tool }: Question): string {
+  return tool.name.toLowerCase();
+}
+
+function startsJob(question: Question): boolean {
+  return nameOf(question) === "process" && question.call.arguments.action === "start";
+}
+
+/** Polling, listing and stopping touch only the session's own jobs. */
+function tendsJobs(question: Question): boolean {
+  const { action } = question.call.arguments;
+  return nameOf(question) === "process" && ["poll", "list", "stop"].some((each) => each === action);
+}
+
+function applies(rule: Rule, question: Question): boolean {
+  const name = nameOf(question);
+  const isNamed = fits(rule.tool, name);
+  const isBare = rule.pattern === undefined;
+  const restricts = rule.verdict !== "allow";
+  // Allowing the process tool must not be a way around the rules for commands.
+  if (startsJob(question)) return fits(rule.tool, "bash") || (isNamed && (restricts || !isBare));
+  if (tendsJobs(question)) return isNamed && isBare;
+  return isNamed || (restricts && !isBare && rule.tool === TWINS[name]);
+}
+
+async function targetOf({ call, tool }: Question, workspace: string): Promise<string | undefined> {
+  try {
+    return await tool.target?.(call.arguments, workspace);
+  } catch {
+    return undefined;
+  }
+}
+
+async function examine(question: Question): Promise<Finding> {
+  const workspace = question.context?.workspace ?? process.cwd();
+  const target = question.context?.target ?? (await targetOf(question, workspace));
+  const { command, url, path = "." } = question.call.arguments;
+  switch (subjectOf(nameOf(question))) {
+    case "command": {
+      const line = target ?? command;
+      if (typeof line !== "string") return UNKNOWN;
+      return (await import("./command-finding.js")).commandFinding(line);
+    }
+    case "path":
+      if (typeof path !== "string") return UNKNOWN;
+      return (await import("./path-finding.js")).pathFinding(workspace, path, target);
+    case "url":
+      return urlFinding(target ?? url);
+    case "target":
+      return target === undefined ? UNKNOWN : findingOf((rule) => fits(rule.pattern ?? "", target));
+  }
+}
+
+function fallBack(
+  fallback: Verdict | Policy | undefined,
+  question: Question,
+): Verdict | Promise<Verdict> {
+  const { call, tool, context } = question;
+  if (typeof fallback === "function") return fallback(call, tool, context);
+  return fallback ?? (tool.readOnly || tendsJobs(question) ? "allow" : "ask");
+}
+
+/** The verdict of the rules on one call. What a deny or ask rule might catch is never allowed. */
+export async function decide(
+  all: readonly Rule[],
+  fallback: Verdict | Policy | undefined,
+  question: Question,
+): Promise<Verdict> {
+  const rules = all.filter((rule) => applies(rule, question));
+  const finding = rules.some((rule) => rule.pattern) ? await examine(question) : UNKNOWN;
+  const having = (verdict: Verdict): Rule[] => rules.filter((rule) => rule.verdict === verdict);
+  const [denied, asked] = (["deny", "ask"] as const).map((verdict) =>
+    strongest(having(verdict).map((rule) => (rule.pattern ? finding.isCaughtBy(rule) : "yes"))),
+  );
+  if (denied === "yes") return "deny";
+  if (asked === "yes") return "ask";
+
+  const allowing = having("allow");
+  const isAllowed = allowing.some((rule) => !rule.pattern) || finding.isAllowedBy(allowing);
+  const verdict = isAllowed ? "allow" : await fallBack(fallback, question);
+  return verdict === "allow" && (denied === "maybe" || asked === "maybe") ? "ask" : verdict;
+}

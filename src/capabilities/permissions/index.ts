@@ -1,0 +1,1 @@
+export { type PermissionRules, rules } from "./rules.js";

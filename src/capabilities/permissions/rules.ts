@@ -1,0 +1,53 @@
+import { isRecord } from "../../internal/index.js";
+import type { Policy, Verdict } from "../contract.js";
+import { parseRule, type Rule } from "./rule.js";
+
+/** Patterns such as `read`, `mcp_*`, `bash(git status*)`, `edit(src/**)`, `webfetch(*.mdn.io)`. */
+export type PermissionRules = {
+  readonly allow?: readonly string[];
+  readonly ask?: readonly string[];
+  readonly deny?: readonly string[];
+  /** Decides the calls that no rule matches. Default: allow read-only tools, and ask for others. */
+  readonly fallback?: Verdict | Policy;
+};
+
+const VERDICTS: readonly unknown[] = ["allow", "ask", "deny"];
+
+function parseList(verdict: Verdict, list: unknown = []): Rule[] {
+  if (Array.isArray(list)) return list.map((text) => parseRule(verdict, text));
+  throw new TypeError(`The "${verdict}" rules must be a list of patterns, such as ["bash(ls*)"].`);
+}
+
+function checkShape(options: PermissionRules): void {
+  const known = "allow, ask, deny and fallback";
+  if (!isRecord(options)) throw new TypeError(`rules() takes an object with ${known}.`);
+  const stray = Object.keys(options).find((key) => key !== "fallback" && !VERDICTS.includes(key));
+  if (stray) throw new TypeError(`rules() has no option "${stray}". It takes ${known}.`);
+  const { fallback = "ask" } = options;
+  if (typeof fallback === "function" || VERDICTS.includes(fallback)) return;
+  throw new TypeError('The fallback of rules() must be "allow", "ask", "deny" or a policy.');
+}
+
+/**
+ * Builds a `policy` from patterns. Deny beats ask, which beats allow, and a command line is allowed
+ * only if every command in it is. A bad pattern throws a `TypeError` here.
+ *
+ * @example
+ * ```ts
+ * const policy = rules({
+ *   allow: ["bash(git status*)", "bash(npm test*)", "edit(src/**)"],
+ *   deny: ["bash(git push)", "read(.env*)"],
+ * });
+ * ```
+ */
+export function rules(options: PermissionRules): Policy {
+  checkShape(options);
+  const { fallback } = options;
+  const parsed = (["allow", "ask", "deny"] as const).flatMap((verdict) =>
+    parseList(verdict, options[verdict]),
+  );
+  return async (call, tool, context) => {
+    const { decide } = await import("./decide.js");
+    return decide(parsed, fallback, { call, tool, context });
+  };
+}

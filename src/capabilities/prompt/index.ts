@@ -1,0 +1,1 @@
+export { type CodingPromptOptions, codingPrompt } from "./coding-prompt.js";

@@ -1,0 +1,93 @@
+import { isUtf8 } from "node:buffer";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { messageOf, oneLine } from "../../internal/index.js";
+import type { DirectoryEntry, Fs } from "../files/index.js";
+import { decode, encodingOf } from "../files/text/encoding.js";
+
+/** A workspace to read from. Paths are relative to `root`, with forward slashes. */
+export type Project = {
+  readonly fs: Fs;
+  readonly root: string;
+  warn(path: string, problem: string): void;
+};
+
+/** The start of a file, with LF line endings. */
+export type Excerpt = { readonly text: string; readonly isCut: boolean };
+
+/** Rejects unless `workspace` is a folder. */
+export async function openProject(
+  fs: Fs,
+  workspace: string,
+  onWarning?: (message: string) => void,
+): Promise<Project> {
+  const root = await fs.realPath(resolve(workspace));
+  if ((await fs.stat(root))?.kind !== "directory") {
+    throw new Error(`The workspace ${workspace} is not a folder.`);
+  }
+  return { fs, root, warn: (path, problem) => onWarning?.(oneLine(`${path} ${problem}`)) };
+}
+
+/** Uses what is at a path if it is inside the workspace. A failure is a warning. */
+async function visit<T>(
+  { fs, root, warn }: Project,
+  path: string,
+  use: (real: string, kind: string | undefined) => Promise<T>,
+): Promise<T | undefined> {
+  try {
+    const real = await fs.realPath(join(root, path));
+    const inside = relative(root, real);
+    if (isAbsolute(inside) || inside.split(sep)[0] === "..") {
+      throw new Error("it leads outside the workspace.");
+    }
+    return await use(real, (await fs.stat(real))?.kind);
+  } catch (error) {
+    warn(path, `was left out: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** A folder's entries by name, or none if it is not a folder. */
+export async function entriesOf(project: Project, path: string): Promise<DirectoryEntry[]> {
+  const entries = await visit(project, path, async (real, kind) =>
+    kind === "directory" ? project.fs.list(real) : [],
+  );
+  return (entries ?? []).toSorted((a, b) => (a.name < b.name ? -1 : 1));
+}
+
+/** The entry with this name, or else with it in other letter case. */
+export function named(entries: readonly DirectoryEntry[], wanted: string): string | undefined {
+  const names = entries.map((entry) => entry.name);
+  if (names.includes(wanted)) return wanted;
+  return names.find((name) => name.toLowerCase() === wanted.toLowerCase());
+}
+
+async function firstBytes(fs: Fs, path: string, maxBytes: number): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  let size = 0;
+  for await (const chunk of fs.read(path)) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > maxBytes) break;
+  }
+  return Buffer.concat(chunks, Math.min(size, maxBytes + 1));
+}
+
+/** Up to `maxBytes` of a text file, decoded as the `read` tool would. */
+export function excerptOf(
+  project: Project,
+  path: string,
+  maxBytes: number,
+): Promise<Excerpt | undefined> {
+  return visit(project, path, async (real, kind) => {
+    if (kind !== "file") throw new Error("it is not a regular file.");
+    const bytes = await firstBytes(project.fs, real, maxBytes);
+    const isCut = bytes.length > maxBytes;
+    // A character that the cut splits must not make the file look like a legacy one.
+    const ends = isCut ? [0, 1, 2, 3] : [0];
+    const isValid = ends.some((spare) => isUtf8(bytes.subarray(0, bytes.length - spare)));
+    const encoding = encodingOf(bytes, isValid, "windows-1252");
+    if (!encoding) throw new Error("it is not text.");
+    const text = decode(bytes, encoding).replace(/\r\n?/g, "\n");
+    return { text: isCut ? text.slice(0, -1).toWellFormed() : text, isCut };
+  });
+}

@@ -1,0 +1,61 @@
+import { posix } from "node:path";
+import { oneLine } from "../../internal/index.js";
+import { frontMatterOf } from "./front-matter.js";
+import { entriesOf, excerptOf, named, type Project } from "./project-files.js";
+
+/** What the model needs to choose a skill, and the file to read for the rest. */
+export type Skill = { readonly name: string; readonly description: string; readonly path: string };
+
+const MAX_SKILLS = 200;
+const MAX_FOLDERS = 2000;
+/** Skills may be grouped, as in `skills/data/pdf`. */
+const MAX_DEPTH = 3;
+const HEAD_BYTES = 16_384;
+
+/** The `SKILL.md` files below some folders, shallow ones first. A skill's own folders are skipped. */
+async function* skillFiles(project: Project, roots: readonly string[]): AsyncGenerator<string> {
+  const queue = roots.map((path) => ({ path, depth: 0 }));
+  for (const [index, { path, depth }] of queue.entries()) {
+    if (index === MAX_FOLDERS) {
+      return project.warn(path, `and what follows were left out: over ${MAX_FOLDERS} folders.`);
+    }
+    const entries = await entriesOf(project, path);
+    const file = named(entries, "SKILL.md");
+    if (file) yield posix.join(path, file);
+    if (depth === MAX_DEPTH || (file && depth > 0)) continue;
+    for (const { name, kind } of entries) {
+      if (kind === "file" || name === "node_modules" || name === ".git") continue;
+      queue.push({ path: posix.join(path, name), depth: depth + 1 });
+    }
+  }
+}
+
+function describe(path: string, text: string): Skill {
+  const { field, body } = frontMatterOf(text);
+  const opening = body.split("\n").find((line) => /^\s*[^\s#-]/.test(line)) ?? "";
+  return {
+    name: oneLine(field("name") || posix.basename(posix.dirname(path)), 64),
+    description: oneLine(field("description") || opening, 1024),
+    path,
+  };
+}
+
+/** The skills under `roots`, in a stable order. */
+export async function findSkills(project: Project, roots: readonly string[]): Promise<Skill[]> {
+  const skills = new Map<string, Skill>();
+  for await (const path of skillFiles(project, roots)) {
+    if (skills.size === MAX_SKILLS) {
+      project.warn(path, `and what follows were left out: over ${MAX_SKILLS} skills.`);
+      break;
+    }
+    const excerpt = await excerptOf(project, path, HEAD_BYTES);
+    if (!excerpt) continue;
+    const skill = describe(path, excerpt.text);
+    const first = skills.get(skill.name);
+    if (!first) skills.set(skill.name, skill);
+    else if (first.description !== skill.description) {
+      project.warn(path, `was left out: ${first.path} has the same name.`);
+    }
+  }
+  return [...skills.values()];
+}
