@@ -90,3 +90,21 @@ function effortsOf({ thinkingLevelMap = {} }: SourceModel): Effort[] {
   });
   return EFFORTS.filter((effort) => accepted.includes(effort));
 }
+
+/** The catalog's order, which settles equal matches: by family, and the newest of each first. */
+export function newestFirst(a: CatalogModel, b: CatalogModel): number {
+  const [first, second] = [lineageOf(a), lineageOf(b)];
+  // Bedrock's global profiles can be called from the most regions.
+  const isGlobal = ({ id }: CatalogModel): number => Number(id.startsWith("global."));
+  return (
+    first.family.localeCompare(second.family, "en") ||
+    second.version.localeCompare(first.version, "en", { numeric: true }) ||
+    isGlobal(b) - isGlobal(a) ||
+    a.id.localeCompare(b.id, "en", { numeric: true })
+  );
+}
+
+function lineageOf({ name }: CatalogModel): { readonly family: string; readonly version: string } {
+  const [, family = "", version = ""] = /^(\D*)(\d+(?:\.\d+)?)?/.exec(name) ?? [];
+  return { family: family.toLowerCase().replace(/[^a-z]/g, ""), version };
+}

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { CatalogModel } from "../../src/gateway/catalog/catalog-model.js";
 import { CURATED_MODELS } from "../../src/gateway/catalog/curated.js";
-import { convert } from "./convert.js";
+import { convert, newestFirst } from "./convert.js";
 import { renderSnapshot } from "./render.js";
 import { fetchSource, SOURCE_PACKAGE, type Source, type SourceModel } from "./source.js";
 
@@ -46,7 +46,7 @@ function modelsOf(provider: string, file: string, source: Source): CatalogModel[
   const models = source.models(file).filter(({ id }) => !id.endsWith(":batch"));
   return (provider === "azure" ? withOpenAiEfforts(models, source) : models)
     .map((model) => convert(provider, model))
-    .sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true }));
+    .sort(newestFirst);
 }
 
 const dir = mkdtempSync(join(tmpdir(), "continuo-catalog-"));

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { convert } from "../../../scripts/catalog/convert.js";
+import { convert, newestFirst } from "../../../scripts/catalog/convert.js";
 import { encodeRow } from "../../../scripts/catalog/render.js";
 import type { SourceModel } from "../../../scripts/catalog/source.js";
 import { decodeRow } from "../../../src/gateway/catalog/row.js";
@@ -78,4 +78,10 @@ test("names a dialect only where the provider's own would not work", () => {
 test("lets nothing from the source break out of its row", () => {
   expect(stored("openai", { name: "A|`$B\\\nC" }).name).toBe("A B C");
   expect(() => stored("openai", { id: "a`b" })).toThrow("cannot be a model id");
+});
+
+test("puts the newest of a family first, and its global profile ahead of the others", () => {
+  const ids = ["global.haiku-5.10", "eu.haiku-5.10", "eu.haiku-5.5", "eu.haiku-4", "eu.opus-6"];
+  const models = ids.map((id) => stored("bedrock", { id, name: id.replace(/^\w+\./, "") }));
+  expect(models.toReversed().sort(newestFirst)).toEqual(models);
 });
