@@ -1,2 +1,18 @@
-/** The version of this package. */
-export const VERSION: string = "0.1.0";
+export {
+  defineTool,
+  type ToolBoxOptions,
+  type ToolCollection,
+  type ToolDefinition,
+  toolBox,
+} from "./capabilities/index.js";
+export {
+  type ConductorDeps,
+  type ConductorState,
+  createConductor,
+  type DetailSignal,
+  type SessionConductor,
+  type SessionConductorOptions,
+  type SessionSignal,
+} from "./conductor/index.js";
+export { VERSION } from "./internal/index.js";
+export type { AgentTool, ToolContext } from "./runtime/index.js";

@@ -1,11 +1,74 @@
 export { ConductorError, type ConductorErrorCode } from "./conductor-error.js";
 export type {
+  DetailSignal,
+  EntryMessage,
+  PartialReply,
+  ResetSignal,
+  RetryNotice,
+  RunningTool,
+  SessionStatus,
+} from "./contract/detail-signals.js";
+export {
+  type ApprovalRequest,
+  type BashOutcome,
+  type Decision,
+  type ExecuteBashOptions,
+  type ForkOptions,
+  type InputOptions,
+  QUEUE_MODES,
+  type QueuedInput,
+  type QueueMode,
+  type ResumeOptions,
+} from "./contract/inputs.js";
+export type {
+  Approver,
+  ConductorDeps,
+  RetryPolicy,
+  SessionConductorOptions,
+  SessionLimits,
+} from "./contract/options.js";
+export type {
   CondenseContext,
   CondenseFn,
   MatchQuery,
   ModelCardRef,
   ModelMatcher,
 } from "./contract/ports.js";
+export {
+  type CompactedSignal,
+  type FaultSignal,
+  type IdleSignal,
+  type PersistedSignal,
+  type PromptSignal,
+  type QueueSignal,
+  type SessionSignal,
+  SIGNAL_KINDS,
+  type SignalHandler,
+  type SignalKind,
+  type SignalOf,
+  type TextSignal,
+  type ThinkingSignal,
+  type ToolEndSignal,
+  type ToolStartSignal,
+  type TurnEndSignal,
+} from "./contract/signals.js";
+export {
+  type ConductorFault,
+  type ConductorPhase,
+  type ConductorState,
+  FAULT_KINDS,
+  type FaultAction,
+  type FaultKind,
+  type HeadAction,
+  type ModelAction,
+  type PhaseAction,
+  type SessionHead,
+  type SessionStats,
+  type SettledAction,
+  type StateAction,
+  type TokenTally,
+  type UsageAction,
+} from "./contract/state.js";
 export {
   type SessionInfo,
   type SessionLock,
@@ -17,3 +80,11 @@ export {
   type TranscriptSchema,
   type TranscriptStore,
 } from "./contract/transcript.js";
+export type { SessionConductor } from "./contract.js";
+export { createConductor } from "./create-conductor.js";
+export { conductorFault } from "./faults.js";
+export { createMatcher } from "./matcher.js";
+export { reduceState } from "./reduce-state.js";
+export { type FileStoreOptions, fileStore } from "./stores/file-store.js";
+export { memoryStore } from "./stores/memory-store.js";
+export { type WindowBudgetOptions, windowBudget } from "./window-budget.js";

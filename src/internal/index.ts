@@ -12,6 +12,8 @@ export {
   userMessage,
 } from "./messages.js";
 export { ignoreMissing } from "./missing.js";
+export { importPeer } from "./peers.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
 export { addUsage, NO_USAGE, occupancyOf } from "./usage.js";
+export { VERSION } from "./version.js";

@@ -1,0 +1,78 @@
+import type { AgentMessage, ThinkingLevel } from "../../gateway/index.js";
+import type { ApprovalRequest, QueuedInput } from "./inputs.js";
+import type { ConductorFault, ConductorState } from "./state.js";
+import type { TranscriptRole } from "./transcript.js";
+
+/** A finished message, and the entry that holds it. */
+export type EntryMessage = {
+  readonly entryId: string;
+  readonly role: TranscriptRole;
+  readonly message: AgentMessage;
+};
+
+/** The reply that is streaming. An `assistant` message or a `restart` empties it. */
+export type PartialReply = {
+  readonly text: string;
+  readonly thinking: string;
+  /** `argumentsText` is the JSON so far, which may not parse yet. */
+  readonly toolCalls: readonly {
+    readonly id: string;
+    readonly name: string;
+    readonly argumentsText: string;
+  }[];
+};
+
+/** A call between its `tool_start` and its `tool_end`. */
+export type RunningTool = {
+  readonly id: string;
+  readonly name: string;
+  /** The last 16,384 code units of its progress. */
+  readonly progress: string;
+};
+
+/** A request failed and will be sent again. The notice holds until the model answers or the turn ends. */
+export type RetryNotice = {
+  /** Counts retries from 1. */
+  readonly attempt: number;
+  readonly delayMs: number;
+  readonly fault: ConductorFault;
+};
+
+/** What a frontend shows around the conversation. */
+export type SessionStatus = {
+  readonly state: ConductorState;
+  readonly busy: boolean;
+  /** A crash or a failed write cut the last turn short, and `continueTurn()` would finish it. */
+  readonly interrupted: boolean;
+  readonly queue: readonly QueuedInput[];
+  readonly thinking: ThinkingLevel;
+  readonly name?: string;
+  readonly contextWindow?: number;
+};
+
+/** Everything so far. It replaces whatever a subscriber has gathered. */
+export type ResetSignal = SessionStatus & {
+  readonly kind: "reset";
+  /** The active branch from its root, uncondensed: `condense` entries only mark a place. */
+  readonly messages: readonly EntryMessage[];
+  readonly partial: PartialReply;
+  readonly runningTools: readonly RunningTool[];
+  readonly approvals: readonly ApprovalRequest[];
+  readonly retry?: RetryNotice;
+};
+
+/** What a rich frontend needs beside the session's signals. This union may gain kinds. */
+export type DetailSignal =
+  | ({ readonly kind: "message" } & EntryMessage)
+  | {
+      readonly kind: "tool_call_delta";
+      readonly id: string;
+      readonly name: string;
+      readonly delta: string;
+    }
+  | { readonly kind: "tool_progress"; readonly id: string; readonly text: string }
+  | ({ readonly kind: "retry" } & RetryNotice)
+  | { readonly kind: "approval"; readonly request: ApprovalRequest }
+  | { readonly kind: "approval_end"; readonly id: string }
+  | ({ readonly kind: "state" } & SessionStatus)
+  | ResetSignal;

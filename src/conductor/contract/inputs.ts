@@ -1,0 +1,56 @@
+import type { ImageBlock } from "../../gateway/index.js";
+
+/** Every queue mode. */
+export const QUEUE_MODES = ["steer", "followUp"] as const;
+
+/** A steer cuts in at the running turn's next step; a follow-up waits for the turn to end. */
+export type QueueMode = (typeof QUEUE_MODES)[number];
+
+/** An input that waits for its turn. */
+export type QueuedInput = { readonly mode: QueueMode; readonly text: string };
+
+/** What may come with a prompt. */
+export type InputOptions = {
+  readonly images?: readonly ImageBlock[];
+  /** An input whose `requestId` the session has already taken is not run again. */
+  readonly requestId?: string;
+};
+
+/** A call that waits for a person's decision. */
+export type ApprovalRequest = {
+  /** Minted for this request, and never reused. */
+  readonly id: string;
+  readonly callId: string;
+  readonly name: string;
+  readonly args: unknown;
+  /** The resolved path or command. */
+  readonly target?: string;
+  /** The crew member or sub-agent that is asking. */
+  readonly origin?: string;
+};
+
+/** The answer to an {@link ApprovalRequest}. A denial's reason goes to the model. */
+export type Decision = "allow" | "deny" | { readonly deny: string };
+
+/** How `executeBash` runs a command. */
+export type ExecuteBashOptions = {
+  /** Keeps the command and its output from the model and the transcript. */
+  readonly excludeFromContext?: boolean;
+  readonly signal?: AbortSignal;
+  readonly timeoutMs?: number;
+};
+
+/** What a command printed, and how it ended. */
+export type BashOutcome = { readonly output: string; readonly exitCode: number };
+
+/** What `fork` does beside moving the leaf. */
+export type ForkOptions = {
+  /** Also undoes what `write` and `edit` did after the entry. Changes made by bash stay. */
+  readonly restoreFiles?: boolean;
+};
+
+/** What `resume` does with an unknown id. */
+export type ResumeOptions = {
+  /** Starts an empty session under that id, instead of rejecting. */
+  readonly create?: boolean;
+};

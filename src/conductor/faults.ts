@@ -1,0 +1,59 @@
+import { codeOf, isRecord, messageOf, oneLine } from "../internal/index.js";
+import type { ConductorFault, FaultKind } from "./contract/state.js";
+
+/** Builds a frozen fault, with its message on one line. */
+export function conductorFault(kind: FaultKind, message: string, cause?: unknown): ConductorFault {
+  return faultWith({ kind, message, cause });
+}
+
+export function faultWith(fields: ConductorFault): ConductorFault {
+  const { kind, code, retryAfterMs, cause } = fields;
+  const plain = {
+    kind,
+    message: oneLine(fields.message),
+    ...(code !== undefined && { code }),
+    ...(retryAfterMs !== undefined && { retryAfterMs }),
+  };
+  if (cause === undefined) return Object.freeze(plain);
+  // A cause may be circular or private, and every signal must survive JSON.stringify.
+  const fault = Object.defineProperty({ ...plain, cause }, "toJSON", { value: () => plain });
+  return Object.freeze(fault);
+}
+
+export const ABORTED: ConductorFault = conductorFault("aborted", "The turn was aborted.");
+
+export function isConflict(error: unknown): boolean {
+  return codeOf(error) === "conflict";
+}
+
+export function storeFault(cause: unknown): ConductorFault {
+  const message = isConflict(cause)
+    ? `Another writer has this session; resume it to catch up. ${messageOf(cause)}`
+    : `The session could not be stored: ${messageOf(cause)}`;
+  return faultWith({ kind: "persistence", message, code: codeOf(cause), cause });
+}
+
+export function damageFault(records: number): ConductorFault {
+  return faultWith({
+    kind: "persistence",
+    code: "damaged",
+    message: `The session's log has ${records} damaged or missing record(s). It resumed with what survives.`,
+  });
+}
+
+/** The fault for whatever an agent or a model rejected with. A host's own errors are read by shape. */
+export function agentFault(cause: unknown): ConductorFault {
+  const facts = isRecord(cause) ? cause : {};
+  const code = typeof facts.kind === "string" ? facts.kind : codeOf(cause);
+  const message = messageOf(cause);
+  if (code === "aborted" || code === "overflow" || code === "tool") {
+    return faultWith({ kind: code, message, cause });
+  }
+  const retryAfterMs = typeof facts.retryAfterMs === "number" ? facts.retryAfterMs : undefined;
+  return faultWith({ kind: "model", message, code, retryAfterMs, cause });
+}
+
+/** Whether the next queued input would only meet the same fault. */
+export function wouldRepeat({ kind, code }: ConductorFault): boolean {
+  return kind === "persistence" || code === "budget" || code === "auth" || code === "quota";
+}

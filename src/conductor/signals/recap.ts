@@ -1,0 +1,129 @@
+import { tailOf } from "../../internal/index.js";
+import type {
+  DetailSignal,
+  EntryMessage,
+  ResetSignal,
+  RetryNotice,
+  RunningTool,
+  SessionStatus,
+} from "../contract/detail-signals.js";
+import type { ApprovalRequest } from "../contract/inputs.js";
+import type { SessionSignal } from "../contract/signals.js";
+
+const PROGRESS_KEPT = 16_384;
+
+type GrowingCall = { readonly id: string; readonly name: string; argumentsText: string };
+
+/**
+ * What the signals delivered so far add up to. A late subscriber starts from this rather than from
+ * the session, which may be ahead of signals that are still on their way.
+ */
+export class Recap {
+  #status: SessionStatus;
+  #messages: EntryMessage[] = [];
+  #approvals: readonly ApprovalRequest[] = [];
+  #running: readonly RunningTool[] = [];
+  #retry: RetryNotice | undefined;
+  #text = "";
+  #thinking = "";
+  #calls: GrowingCall[] = [];
+
+  constructor(status: SessionStatus) {
+    this.#status = status;
+  }
+
+  toReset(): ResetSignal {
+    const toolCalls = this.#calls.map((call) => ({ ...call }));
+    return {
+      ...this.#status,
+      kind: "reset",
+      messages: [...this.#messages],
+      partial: { text: this.#text, thinking: this.#thinking, toolCalls },
+      runningTools: this.#running,
+      approvals: this.#approvals,
+      ...(this.#retry && { retry: this.#retry }),
+    };
+  }
+
+  apply(signal: SessionSignal | DetailSignal): void {
+    switch (signal.kind) {
+      case "text":
+        if (signal.restart) this.#dropPartial();
+        this.#text += signal.delta;
+        this.#retry = undefined;
+        break;
+      case "thinking":
+        this.#thinking += signal.delta;
+        this.#retry = undefined;
+        break;
+      case "tool_call_delta":
+        this.#growingCall(signal.id, signal.name).argumentsText += signal.delta;
+        this.#retry = undefined;
+        break;
+      case "message":
+        this.#messages.push({
+          entryId: signal.entryId,
+          role: signal.role,
+          message: signal.message,
+        });
+        if (signal.role === "assistant") this.#dropPartial();
+        break;
+      case "tool_start":
+        this.#running = [...this.#running, { id: signal.id, name: signal.name, progress: "" }];
+        break;
+      case "tool_progress":
+        this.#running = this.#running.map((tool) =>
+          tool.id === signal.id
+            ? { ...tool, progress: tailOf(tool.progress + signal.text, PROGRESS_KEPT) }
+            : tool,
+        );
+        break;
+      case "tool_end":
+        this.#running = this.#running.filter(({ id }) => id !== signal.id);
+        break;
+      case "retry":
+        this.#retry = { attempt: signal.attempt, delayMs: signal.delayMs, fault: signal.fault };
+        break;
+      case "approval":
+        this.#approvals = [...this.#approvals, signal.request];
+        break;
+      case "approval_end":
+        this.#approvals = this.#approvals.filter(({ id }) => id !== signal.id);
+        break;
+      case "state":
+        this.#status = signal;
+        break;
+      case "prompt":
+      case "fault":
+      case "idle":
+        this.#running = [];
+        this.#retry = undefined;
+        break;
+      case "reset": {
+        const { messages, approvals, runningTools, retry, partial: _empty, ...status } = signal;
+        this.#dropPartial();
+        this.#status = status;
+        this.#messages = [...messages];
+        this.#approvals = approvals;
+        this.#running = runningTools;
+        this.#retry = retry;
+        break;
+      }
+    }
+  }
+
+  #growingCall(id: string, name: string): GrowingCall {
+    const known = this.#calls.findLast((call) => call.id === id);
+    if (known) return known;
+    const call = { id, name, argumentsText: "" };
+    this.#calls.push(call);
+    return call;
+  }
+
+  #dropPartial(): void {
+    this.#text = "";
+    this.#thinking = "";
+    this.#calls = [];
+    this.#retry = undefined;
+  }
+}

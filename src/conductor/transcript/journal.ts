@@ -1,0 +1,157 @@
+import { ConductorError } from "../conductor-error.js";
+import {
+  type SessionLock,
+  TRANSCRIPT_SCHEMA,
+  type TranscriptRecord,
+  type TranscriptStore,
+} from "../contract/transcript.js";
+import { isConflict } from "../faults.js";
+import type { Fact } from "./facts.js";
+import { SessionLog } from "./session-log.js";
+
+export type JournalListener = {
+  stored(facts: readonly Fact[]): void;
+  writeFailed(error: unknown): void;
+  lockLost(error: unknown): void;
+  releaseFailed(error: unknown): void;
+};
+
+/** Keeps a session's log in memory, and gets it into the store: in order, once, as the only writer. */
+export class Journal {
+  log: SessionLog;
+  /** Why the latest write failed, until one succeeds. */
+  failure: { readonly error: unknown } | undefined;
+  #unwritten: Fact[] = [];
+  #storedCount: number;
+  /** The records of an append that rejected, and yet may have committed. */
+  #inDoubt: readonly TranscriptRecord[] = [];
+  #lock: SessionLock | undefined;
+  #keepLock = false;
+  /** Store operations run one at a time, behind this. It never rejects. */
+  #tail: Promise<unknown> = Promise.resolve();
+  #nextWrite: Promise<void> | undefined;
+
+  constructor(
+    readonly sessionId: string,
+    private readonly store: TranscriptStore,
+    private readonly listener: JournalListener,
+    stored: { readonly facts: readonly Fact[]; readonly count: number } = { facts: [], count: 0 },
+  ) {
+    this.log = new SessionLog(stored.facts);
+    this.#storedCount = stored.count;
+  }
+
+  /** Takes effect in memory at once, and goes out with the next flush. */
+  record(fact: Fact): void {
+    this.log.apply(fact);
+    this.#unwritten.push(fact);
+  }
+
+  /** Forgets unwritten facts as if they had never been recorded. */
+  retract(facts: readonly Fact[]): void {
+    const unwritten = new Set(this.#unwritten);
+    const retracted = new Set(facts.filter((fact) => unwritten.has(fact)));
+    this.#unwritten = this.#unwritten.filter((fact) => !retracted.has(fact));
+    this.log = new SessionLog(this.log.facts.filter((fact) => !retracted.has(fact)));
+  }
+
+  /** Stores all that is recorded. Calls that come before the write starts share it. */
+  flush(): Promise<void> {
+    this.#nextWrite ??= this.#inTurn(() => {
+      this.#nextWrite = undefined;
+      return this.#write();
+    });
+    return this.#nextWrite;
+  }
+
+  /** Resolves when the writes already asked for have ended, however they did. */
+  async quiet(): Promise<void> {
+    await this.#tail;
+  }
+
+  /** Keeps the lock between writes, from the next write until `letGo`. */
+  hold(): void {
+    this.#keepLock = true;
+  }
+
+  letGo(): Promise<void> {
+    this.#keepLock = false;
+    return this.#inTurn(() => this.#release());
+  }
+
+  #inTurn(operation: () => Promise<void>): Promise<void> {
+    const result = this.#tail.then(operation);
+    this.#tail = result.catch(() => undefined);
+    return result;
+  }
+
+  async #write(): Promise<void> {
+    if (this.#unwritten.length === 0) return;
+    try {
+      this.#lock ??= await this.#acquire();
+      if (this.#lock?.lost?.aborted) throw this.#conflict("lost its lock");
+      if (this.#inDoubt.length > 0) await this.#settleDoubt();
+      if (this.#unwritten.length > 0) await this.#append();
+      this.failure = undefined;
+    } catch (error) {
+      this.failure = { error };
+      this.listener.writeFailed(error);
+      throw error;
+    } finally {
+      if (!this.#keepLock) await this.#release();
+    }
+  }
+
+  async #append(): Promise<void> {
+    const records = this.#unwritten.map((fact) => ({ schema: TRANSCRIPT_SCHEMA, ...fact }));
+    try {
+      await this.store.append(this.sessionId, records, this.#storedCount);
+    } catch (error) {
+      if (!isConflict(error)) this.#inDoubt = records;
+      throw error;
+    }
+    this.#markStored(records.length);
+  }
+
+  async #settleDoubt(): Promise<void> {
+    const { isDeepStrictEqual } = await import("node:util");
+    const log = (await this.store.read(this.sessionId)) ?? [];
+    const committed = log.slice(this.#storedCount, this.#storedCount + this.#inDoubt.length);
+    // Compared as JSON values, since a store may drop `undefined` or reorder keys.
+    const asJson = (records: unknown): unknown => JSON.parse(JSON.stringify(records));
+    const ours = this.#inDoubt.slice(0, committed.length);
+    if (!isDeepStrictEqual(asJson(committed), asJson(ours))) {
+      throw this.#conflict("has records that this conductor did not write");
+    }
+    this.#inDoubt = [];
+    this.#markStored(committed.length);
+  }
+
+  #markStored(count: number): void {
+    this.#storedCount += count;
+    this.listener.stored(this.#unwritten.splice(0, count));
+  }
+
+  async #acquire(): Promise<SessionLock | undefined> {
+    const lock = await this.store.acquire?.(this.sessionId);
+    lock?.lost?.addEventListener("abort", this.#onLost);
+    return lock;
+  }
+
+  readonly #onLost = (): void => this.listener.lockLost(this.#conflict("lost its lock"));
+
+  async #release(): Promise<void> {
+    const lock = this.#lock;
+    this.#lock = undefined;
+    lock?.lost?.removeEventListener("abort", this.#onLost);
+    try {
+      await lock?.release();
+    } catch (error) {
+      this.listener.releaseFailed(error);
+    }
+  }
+
+  #conflict(what: string): ConductorError {
+    return new ConductorError("conflict", `Session "${this.sessionId}" ${what}.`);
+  }
+}

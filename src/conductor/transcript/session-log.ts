@@ -1,0 +1,165 @@
+import type { AgentMessage, Usage } from "../../gateway/index.js";
+import { addUsage, NO_USAGE, toolCallsOf } from "../../internal/index.js";
+import type { ApprovalRequest, Decision } from "../contract/inputs.js";
+import type { TranscriptEntry } from "../contract/transcript.js";
+import type { Fact, Input, Settings, TurnStatus } from "./facts.js";
+import { isUsage } from "./shapes.js";
+import { Tree } from "./tree.js";
+
+/** How far a call of the latest reply has come. */
+export type CallProgress = {
+  readonly started?: boolean;
+  readonly request?: ApprovalRequest;
+  readonly decision?: Decision;
+};
+
+const UNKNOWN_USAGE: Usage = { ...NO_USAGE, incomplete: true };
+
+/**
+ * What a log's facts add up to. A live session and a resumed one go through this one fold, which is
+ * why they are equal.
+ */
+export class SessionLog {
+  readonly facts: Fact[] = [];
+  readonly tree = new Tree();
+  /** Notes that wait for a step boundary, by the id that their entries will have. */
+  readonly notes = new Map<string, AgentMessage>();
+  readonly #otherIds = new Set<string>();
+  readonly requestIds = new Set<unknown>();
+  readonly calls = new Map<string, CallProgress>();
+  settings: Settings | undefined;
+  queue: readonly Input[] = [];
+  usage: Usage = NO_USAGE;
+  turn: TurnStatus = "settled";
+  repliesThisTurn = 0;
+  damagedRecords = 0;
+  /** Damage that no writer has seen yet may hide the start of any open call. */
+  suspect = false;
+
+  constructor(facts: readonly Fact[] = []) {
+    for (const fact of facts) this.apply(fact);
+  }
+
+  get parked(): ApprovalRequest[] {
+    return [...this.calls.values()].flatMap(({ request, decision }) =>
+      request && !decision ? request : [],
+    );
+  }
+
+  /** Whether the branch ends on something that the model or a tool has yet to answer. */
+  get unfinished(): boolean {
+    const last = this.tree.lastStep()?.content;
+    return last !== undefined && (last.role !== "assistant" || toolCallsOf(last).length > 0);
+  }
+
+  get interrupted(): boolean {
+    return this.turn === "running" && this.unfinished && this.parked.length === 0;
+  }
+
+  /** Whether an entry, input, note or approval has ever had this id. */
+  usesId(id: string): boolean {
+    return this.tree.has(id) || this.#otherIds.has(id);
+  }
+
+  apply(fact: Fact): void {
+    this.facts.push(fact);
+    switch (fact.kind) {
+      case "entry":
+        this.#addEntry(fact);
+        break;
+      case "head":
+        if (this.tree.has(fact.leaf)) this.tree.moveTo(fact.leaf);
+        this.calls.clear();
+        this.#enter("settled");
+        break;
+      case "settings":
+        this.settings = fact;
+        break;
+      case "enqueue":
+        this.queue = [...this.queue, fact];
+        this.#otherIds.add(fact.id);
+        if (fact.requestId !== undefined) this.requestIds.add(fact.requestId);
+        break;
+      case "dequeue":
+        this.#leaveQueue(new Set(fact.ids));
+        break;
+      case "note":
+        this.notes.set(fact.id, fact.content);
+        this.#otherIds.add(fact.id);
+        break;
+      case "spend":
+        this.usage = addUsage(this.usage, fact.usage);
+        break;
+      case "call":
+        this.#advance(fact.callId, { started: fact.started });
+        break;
+      case "approval":
+        this.#advance(fact.request.callId, { request: fact.request, decision: undefined });
+        this.#otherIds.add(fact.request.id);
+        break;
+      case "decision":
+        for (const [callId, { request }] of this.calls) {
+          if (request?.id === fact.id) this.#advance(callId, { decision: fact.decision });
+        }
+        break;
+      case "turn":
+        this.#enter(fact.status);
+        break;
+      case "damaged":
+        this.damagedRecords++;
+        this.suspect = true;
+        break;
+      case "salvaged":
+        for (const { id } of this.tree.openCalls()) this.#advance(id, { started: true });
+        this.suspect = false;
+        break;
+    }
+  }
+
+  #addEntry(written: TranscriptEntry): void {
+    if (this.tree.has(written.id)) return;
+    const entry = this.tree.has(written.parent) ? written : this.#adopt(written);
+    const { id, role, content, meta } = entry;
+    this.tree.add(entry);
+    if (role === "note") this.notes.delete(id);
+    // History that a host brought along was neither run nor paid for here.
+    if (meta?.seed) return;
+
+    if (content.role === "toolResult") {
+      this.calls.delete(content.toolCallId);
+    } else if (content.role === "assistant") {
+      this.calls.clear();
+      this.repliesThisTurn++;
+      this.usage = addUsage(this.usage, isUsage(content.usage) ? content.usage : UNKNOWN_USAGE);
+    } else if (role === "user") {
+      this.calls.clear();
+      this.#leaveQueue(new Set([id]));
+      if (meta?.requestId !== undefined) this.requestIds.add(meta.requestId);
+      this.repliesThisTurn = 0;
+      this.turn = "running";
+    }
+  }
+
+  /** Hangs an entry whose parent was lost under the last one that survives. */
+  #adopt(orphan: TranscriptEntry): TranscriptEntry {
+    this.damagedRecords ||= 1;
+    this.suspect = true;
+    // If the lost entry was a queued prompt, it has run and must not run again.
+    this.#leaveQueue(new Set([orphan.parent]));
+    return { ...orphan, parent: this.tree.leaf };
+  }
+
+  #enter(status: TurnStatus): void {
+    this.turn = status;
+    if (status !== "running") this.repliesThisTurn = 0;
+  }
+
+  #advance(callId: string, progress: CallProgress): void {
+    this.calls.set(callId, { ...this.calls.get(callId), ...progress });
+  }
+
+  #leaveQueue(ids: ReadonlySet<unknown>): void {
+    const remaining = this.queue.filter(({ id }) => !ids.has(id));
+    if (remaining.length < this.queue.length) this.queue = remaining;
+  }
+}

@@ -1,0 +1,54 @@
+import type { AgentMessage, ImageBlock, Usage } from "../../gateway/index.js";
+import { isRecord } from "../../internal/index.js";
+import type { Decision } from "../contract/inputs.js";
+
+export function isText(value: unknown): value is string {
+  return typeof value === "string";
+}
+
+export function isOneOf<T>(value: unknown, choices: readonly T[]): value is T {
+  return choices.includes(value as T);
+}
+
+export function isListOf(value: unknown, isItem: (item: unknown) => boolean): boolean {
+  return Array.isArray(value) && value.every(isItem);
+}
+
+export function isImage(value: unknown): value is ImageBlock {
+  return isRecord(value) && value.type === "image" && isText(value.data) && isText(value.mimeType);
+}
+
+function isBlock(block: unknown): boolean {
+  if (!isRecord(block)) return false;
+  switch (block.type) {
+    case "text":
+      return isText(block.text);
+    case "thinking":
+      return isText(block.thinking);
+    case "toolCall":
+      return isText(block.id) && isText(block.name) && isRecord(block.arguments);
+    default:
+      return isImage(block);
+  }
+}
+
+export function isMessage(value: unknown): value is AgentMessage {
+  if (!isRecord(value)) return false;
+  if (isText(value.content)) return value.role === "user";
+  if (!isListOf(value.content, isBlock)) return false;
+  if (value.role === "toolResult") return isText(value.toolCallId);
+  return value.role === "user" || value.role === "assistant";
+}
+
+function hasCounts({ input, output, cacheRead, cacheWrite }: Record<string, unknown>): boolean {
+  return [input, output, cacheRead, cacheWrite].every(Number.isFinite);
+}
+
+export function isUsage(value: unknown): value is Usage {
+  if (!isRecord(value) || !hasCounts(value) || !Number.isFinite(value.totalTokens)) return false;
+  return isRecord(value.cost) && hasCounts(value.cost) && Number.isFinite(value.cost.total);
+}
+
+export function isDecision(value: unknown): value is Decision {
+  return value === "allow" || value === "deny" || (isRecord(value) && isText(value.deny));
+}

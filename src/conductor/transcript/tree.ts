@@ -1,0 +1,99 @@
+import type { AgentMessage, ToolCall } from "../../gateway/index.js";
+import { occupancyOf, toolCallsOf } from "../../internal/index.js";
+import type { TranscriptEntry } from "../contract/transcript.js";
+import { isUsage } from "./shapes.js";
+
+/** A condense entry's `meta.messages`: kept messages by entry id, new ones inline. */
+export type Replacement = readonly (string | AgentMessage)[];
+
+/** The path from the root to the leaf. It grows in place; moving the leaf makes a new one. */
+export type Branch = {
+  readonly entries: TranscriptEntry[];
+  /** What the model sees: the latest replacement, and all that came after it. */
+  messages: AgentMessage[];
+  /** Usage reported before this index of `messages` was measured on a longer history. */
+  measuredFrom: number;
+  contextTokens: number;
+};
+
+/** A session's entries, and which of them is the leaf. */
+export class Tree {
+  readonly entries = new Map<string, TranscriptEntry>();
+  #leaf: string | null = null;
+  #branch: Branch | undefined;
+
+  get leaf(): string | null {
+    return this.#leaf;
+  }
+
+  /** Built on demand, so that replaying a log with many forks walks only the last branch. */
+  get branch(): Branch {
+    if (!this.#branch) {
+      const branch: Branch = { entries: [], messages: [], measuredFrom: 0, contextTokens: 0 };
+      for (const entry of [...this.#towardsRoot()].reverse()) this.#extend(branch, entry);
+      this.#branch = branch;
+    }
+    return this.#branch;
+  }
+
+  has(id: string | null): boolean {
+    return id === null || this.entries.has(id);
+  }
+
+  add(entry: TranscriptEntry): void {
+    if (entry.parent !== this.#leaf) this.#branch = undefined;
+    else if (this.#branch) this.#extend(this.#branch, entry);
+    this.entries.set(entry.id, entry);
+    this.#leaf = entry.id;
+  }
+
+  moveTo(leaf: string | null): void {
+    this.#leaf = leaf;
+    this.#branch = undefined;
+  }
+
+  /** The latest prompt, reply or result: notes and condense markers do not move a turn on. */
+  lastStep(): TranscriptEntry | undefined {
+    for (const entry of this.#towardsRoot()) if (isStep(entry)) return entry;
+    return undefined;
+  }
+
+  /** The calls of the latest reply that have no result. */
+  openCalls(): ToolCall[] {
+    const answered = new Set<string>();
+    for (const entry of this.#towardsRoot()) {
+      const { content } = entry;
+      if (content.role === "toolResult") answered.add(content.toolCallId);
+      else if (isStep(entry)) return toolCallsOf(content).filter(({ id }) => !answered.has(id));
+    }
+    return [];
+  }
+
+  *#towardsRoot(): Generator<TranscriptEntry> {
+    for (let entry = this.#get(this.#leaf); entry; entry = this.#get(entry.parent)) yield entry;
+  }
+
+  #get(id: string | null): TranscriptEntry | undefined {
+    return id === null ? undefined : this.entries.get(id);
+  }
+
+  #extend(branch: Branch, entry: TranscriptEntry): void {
+    const { role, content, meta } = entry;
+    branch.entries.push(entry);
+    if (role === "condense") {
+      branch.messages = (meta as { messages: Replacement }).messages.flatMap((item) =>
+        typeof item === "string" ? (this.#get(item)?.content ?? []) : item,
+      );
+      branch.measuredFrom = branch.messages.length;
+      return;
+    }
+    branch.messages.push(content);
+    if (content.role === "assistant" && isUsage(content.usage)) {
+      branch.contextTokens = occupancyOf(content.usage) || branch.contextTokens;
+    }
+  }
+}
+
+function isStep({ role }: TranscriptEntry): boolean {
+  return role === "user" || role === "assistant" || role === "tool";
+}
