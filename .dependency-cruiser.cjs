@@ -8,7 +8,20 @@ const MAY_IMPORT = {
   capabilities: ["runtime", "gateway"],
   conductor: ["capabilities", "runtime", "gateway"],
   testing: CORE,
+  interop: CORE,
+  saas: CORE,
+  tracing: CORE,
+  view: [],
+  server: ["view", "conductor"],
+  swarm: CORE,
+  smithy: CORE,
+  postgres: [...CORE, "view", "swarm"],
+  workers: [...CORE, "view", "swarm"],
+  facades: [...CORE, "interop"],
+  tui: ["view", "conductor"],
 };
+
+MAY_IMPORT.shell = Object.keys(MAY_IMPORT);
 
 const anyOf = (layers) => `^src/(${layers.join("|")})/`;
 

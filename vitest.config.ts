@@ -3,7 +3,7 @@ import { defineConfig } from "vitest/config";
 import { entryPoints } from "./scripts/entry-points.js";
 
 /** Suites that need a server, the corpus or minutes: `name.<suite>.test.ts`, each with a script. */
-const SUITES = ["real", "corpus", "sandbox", "package", "soak"];
+const SUITES = ["real", "corpus", "sandbox", "package", "browser", "terminal", "postgres", "soak"];
 
 export default defineConfig({
   resolve: {
