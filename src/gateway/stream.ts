@@ -1,4 +1,4 @@
-import { messageOf, oneLine, replyOf } from "../internal/index.js";
+import { messageOf, once, oneLine, replyOf } from "../internal/index.js";
 import { createChannel } from "./channel.js";
 import type {
   AssistantMessage,
@@ -8,7 +8,6 @@ import type {
   StreamOptions,
 } from "./contract.js";
 import { GatewayError } from "./gateway-error.js";
-import { once } from "./once.js";
 
 const loadExchange = once(() => import("./exchange.js"));
 

@@ -12,6 +12,7 @@ export {
   userMessage,
 } from "./messages.js";
 export { ignoreMissing } from "./missing.js";
+export { once } from "./once.js";
 export { importPeer } from "./peers.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";

@@ -1,4 +1,7 @@
+import { once } from "../../internal/index.js";
 import type { Shell } from "../contract.js";
+
+const loadCapture = once(() => import("./capture-command.js"));
 
 /** Where and for how long {@link runCommand} runs a command. */
 export type RunCommandOptions = {
@@ -35,6 +38,6 @@ export async function runCommand(
   command: string,
   options: RunCommandOptions,
 ): Promise<CommandResult> {
-  const { captureCommand } = await import("./capture-command.js");
+  const { captureCommand } = await loadCapture();
   return captureCommand(command, options);
 }

@@ -114,7 +114,7 @@ export class Journal {
   }
 
   async #settleDoubt(): Promise<void> {
-    const { isDeepStrictEqual } = await import("node:util");
+    const { isDeepStrictEqual } = process.getBuiltinModule("node:util");
     const log = (await this.store.read(this.sessionId)) ?? [];
     const committed = log.slice(this.#storedCount, this.#storedCount + this.#inDoubt.length);
     // Compared as JSON values, since a store may drop `undefined` or reorder keys.

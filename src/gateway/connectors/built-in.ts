@@ -1,5 +1,5 @@
+import { once } from "../../internal/index.js";
 import type { Api } from "../contract.js";
-import { once } from "../once.js";
 import type { Access } from "../providers/access.js";
 import { awsRegionOf } from "../providers/resolve.js";
 import { transportFor } from "../transport/choose.js";

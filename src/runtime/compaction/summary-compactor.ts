@@ -1,5 +1,9 @@
+import { once } from "../../internal/index.js";
 import { checkRatio } from "../check-options.js";
 import type { Compactor, SummaryCompactorOptions } from "./contract.js";
+
+// Most sessions never get this long, so they do not pay to load it.
+const loadSummariser = once(() => import("./summarise.js"));
 
 /**
  * A compactor that first clips stale, bulky tool results. If that is not enough, it replaces the
@@ -15,8 +19,7 @@ export function summaryCompactor(options: SummaryCompactorOptions = {}): Compact
   const { keepRatio = 0.25 } = options;
   checkRatio("keepRatio", keepRatio, 0.5);
   return async (messages, force, context) => {
-    // Most sessions never get this long, so they do not pay to load it.
-    const { compactWithSummary } = await import("./summarise.js");
+    const { compactWithSummary } = await loadSummariser();
     return compactWithSummary(messages, force, context, { ...options, keepRatio });
   };
 }
