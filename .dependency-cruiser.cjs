@@ -50,8 +50,18 @@ const generalRules = [
   },
   {
     name: "layers-meet-at-barrels",
-    from: { path: "^src/([^/]+)" },
+    from: { path: "^src/([^/]+)", pathNot: anyOf(["view"]) },
     to: { path: "^src/", pathNot: ["^src/$1/", "^src/[^/]+/index\\.ts$"] },
+  },
+  {
+    name: "view-runs-in-a-browser",
+    comment:
+      "The barrel of `internal` reaches Node, so `view` names the pure modules that it uses.",
+    from: { path: anyOf(["view"]) },
+    to: {
+      pathNot: [anyOf(["view"]), "^src/internal/(clock|messages|text|unknown|usage)\\.ts$"],
+      dependencyTypesNot: ["type-only"],
+    },
   },
   {
     name: "no-cycles",

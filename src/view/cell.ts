@@ -1,0 +1,34 @@
+import type { View, ViewStore } from "./contract.js";
+
+export type Cell<Snapshot extends View> = ViewStore<Snapshot> & {
+  set(next: Snapshot): void;
+  listenerCount(): number;
+};
+
+/** A snapshot and its listeners. One that throws keeps none of the others from hearing. */
+export function cell<Snapshot extends View>(initial: Snapshot): Cell<Snapshot> {
+  const subscriptions = new Set<{ readonly listener: () => void }>();
+  let snapshot = initial;
+  return {
+    getSnapshot: () => snapshot,
+    listenerCount: () => subscriptions.size,
+    subscribe(listener) {
+      const subscription = { listener };
+      subscriptions.add(subscription);
+      return () => void subscriptions.delete(subscription);
+    },
+    set(next) {
+      if (next === snapshot) return;
+      snapshot = next;
+      const errors: unknown[] = [];
+      for (const subscription of [...subscriptions]) {
+        try {
+          if (subscriptions.has(subscription)) subscription.listener();
+        } catch (error) {
+          errors.push(error);
+        }
+      }
+      if (errors.length > 0) throw errors[0];
+    },
+  };
+}

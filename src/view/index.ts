@@ -1,0 +1,16 @@
+export type {
+  AssistantRow,
+  CondenseRow,
+  FaultRow,
+  NoteRow,
+  Row,
+  SignalSource,
+  ToolRow,
+  ToolStatus,
+  UserRow,
+  View,
+  ViewSignal,
+  ViewStore,
+} from "./contract.js";
+export { emptyView, reduceView } from "./reduce-view.js";
+export { viewStore } from "./view-store.js";

@@ -1,0 +1,159 @@
+import type { EntryMessage, PartialReply, ResetSignal, SessionStatus } from "../conductor/index.js";
+import { tailOf } from "../internal/text.js";
+import { NO_USAGE } from "../internal/usage.js";
+import type { Row, View, ViewSignal, Workings } from "./contract.js";
+import { EMPTY_THREAD, extendThread } from "./entry-rows.js";
+import { liveRows, shallowEqual } from "./live-rows.js";
+
+/** As much as a `reset` holds, so that early and late subscribers agree. */
+const PROGRESS_KEPT = 16_384;
+
+const NO_REPLY: PartialReply = { text: "", thinking: "", toolCalls: [] };
+
+/** The view before any signal. */
+export const emptyView: View = {
+  ready: false,
+  rows: [],
+  live: [],
+  sessionId: "",
+  name: undefined,
+  modelId: "",
+  thinking: "off",
+  phase: "idle",
+  busy: false,
+  interrupted: false,
+  fault: undefined,
+  retry: undefined,
+  queue: [],
+  approvals: [],
+  usage: NO_USAGE,
+  contextTokens: 0,
+  contextWindow: undefined,
+  contextShare: undefined,
+  workings: { ...EMPTY_THREAD, partial: NO_REPLY, running: [] },
+};
+
+/**
+ * Folds one signal of a detail subscription into a view. It is pure, and a delta costs the same
+ * however long the session is. A signal that changes nothing, or is unknown, gives the same view.
+ *
+ * @example
+ * ```ts
+ * let view = emptyView;
+ * session.subscribe((signal) => (view = reduceView(view, signal)), { detail: true });
+ * ```
+ */
+export function reduceView(view: View, signal: ViewSignal): View {
+  const next = apply(view, signal);
+  return next === view ? view : { ...next, live: liveRows(next) };
+}
+
+function apply(view: View, signal: ViewSignal): View {
+  const { partial, running } = view.workings;
+  switch (signal.kind) {
+    case "text": {
+      const reply = signal.restart ? NO_REPLY : partial;
+      return replying(view, { ...reply, text: reply.text + signal.delta });
+    }
+    case "thinking":
+      return replying(view, { ...partial, thinking: partial.thinking + signal.delta });
+    case "tool_call_delta":
+      return replying(view, { ...partial, toolCalls: growCall(partial, signal) });
+    case "message":
+      return withMessage(view, signal);
+    case "tool_start":
+      return working(view, {
+        running: [...running, { id: signal.id, name: signal.name, progress: "" }],
+      });
+    case "tool_progress":
+      return working(view, {
+        running: running.map((tool) =>
+          tool.id === signal.id
+            ? { ...tool, progress: tailOf(tool.progress + signal.text, PROGRESS_KEPT) }
+            : tool,
+        ),
+      });
+    case "tool_end":
+      return working(view, { running: running.filter(({ id }) => id !== signal.id) });
+    case "retry": {
+      const { attempt, delayMs, fault } = signal;
+      return { ...view, retry: { attempt, delayMs, fault } };
+    }
+    case "approval":
+      return { ...view, approvals: [...view.approvals, signal.request] };
+    case "approval_end":
+      return { ...view, approvals: view.approvals.filter(({ id }) => id !== signal.id) };
+    case "state": {
+      const next = withStatus(view, signal);
+      return shallowEqual(view, next) ? view : next;
+    }
+    case "prompt":
+    case "fault":
+    case "idle":
+      if (running.length === 0 && !view.retry) return view;
+      return { ...working(view, { running: [] }), retry: undefined };
+    case "reset":
+      return fromReset(view, signal);
+    default:
+      return view;
+  }
+}
+
+function working(view: View, change: Partial<Workings>): View {
+  return { ...view, workings: { ...view.workings, ...change } };
+}
+
+function replying(view: View, partial: PartialReply): View {
+  return { ...view, retry: undefined, workings: { ...view.workings, partial } };
+}
+
+function growCall(
+  { toolCalls }: PartialReply,
+  { id, name, delta }: Extract<ViewSignal, { kind: "tool_call_delta" }>,
+): PartialReply["toolCalls"] {
+  if (!toolCalls.some((call) => call.id === id)) {
+    return [...toolCalls, { id, name, argumentsText: delta }];
+  }
+  return toolCalls.map((call) =>
+    call.id === id ? { ...call, argumentsText: call.argumentsText + delta } : call,
+  );
+}
+
+function withMessage(view: View, entry: EntryMessage): View {
+  const settled: Row[] = [];
+  const next = working(view, extendThread(view.workings, entry, settled));
+  const rows = settled.length > 0 ? view.rows.concat(settled) : view.rows;
+  return { ...(entry.role === "assistant" ? replying(next, NO_REPLY) : next), rows };
+}
+
+function withStatus(view: View, status: SessionStatus): View {
+  const { busy, interrupted, queue, thinking, name, contextWindow } = status;
+  const { head, modelId, phase, fault, usage, contextTokens } = status.state;
+  const contextShare = contextWindow ? Math.min(1, contextTokens / contextWindow) : undefined;
+  return {
+    ...view,
+    ...{ sessionId: head.sessionId, name, modelId, thinking, phase, busy, interrupted, fault },
+    ...{ queue, usage, contextTokens, contextWindow, contextShare },
+  };
+}
+
+function fromReset(view: View, reset: ResetSignal): View {
+  const { messages, partial, runningTools: running, approvals, retry } = reset;
+  const rows: Row[] = [];
+  const thread = messages.reduce((soFar, entry) => extendThread(soFar, entry, rows), EMPTY_THREAD);
+  const known = view.sessionId === reset.state.head.sessionId ? view.rows : [];
+  return {
+    ...withStatus(view, reset),
+    ready: true,
+    rows: rows.map((row, at) => sameEntry(known[at], row) ?? row),
+    approvals,
+    retry,
+    workings: { ...thread, partial, running },
+  };
+}
+
+/** Entries never change, so a settled row that is made of the same one is the same row. */
+function sameEntry(old: Row | undefined, row: Row): Row | undefined {
+  if (old?.key !== row.key || !("entryId" in old && "entryId" in row)) return undefined;
+  return old.entryId === row.entryId ? old : undefined;
+}
