@@ -1,0 +1,94 @@
+import type { Decision, ForkOptions, InputOptions, QueueMode } from "../conductor/index.js";
+import type { SignalSource } from "../view/index.js";
+
+/**
+ * What the handler needs of a session. A `SessionConductor` is one; so is a stand-in for a session
+ * whose turns run on other machines.
+ *
+ * - The detail subscription begins with a `reset`, at once or a moment later, and another may come
+ *   at any time. The handler subscribes once, numbers the signals and serves all clients from that.
+ * - Every command may be async. To refuse one, throw an error with a `ConductorErrorCode` as its
+ *   `code`; the client gets its message. Any other error is a 500, and its message stays private.
+ */
+export interface ServedSession extends SignalSource {
+  submit(input: string, options?: InputOptions): unknown;
+  /** Used for steering, and only while the session is busy. */
+  enqueue(input: string, mode?: QueueMode, options?: InputOptions): unknown;
+  clearQueue(): unknown;
+  abort(): unknown;
+  resolveApproval(id: string, decision: Decision): unknown;
+  continueTurn(): unknown;
+  fork(entryId: string | null, options?: ForkOptions): unknown;
+  /**
+   * Resolves when every command so far is stored. With it, a request is answered as soon as its
+   * command is stored, however long the turn takes. Without it, once the command resolves.
+   */
+  flush?(): Promise<void>;
+  /** Called on eviction and on `close()`. A stand-in lets go of its subscription and stops no turn. */
+  dispose(): unknown;
+}
+
+/** What a request asks of a session: the last segment of its path. */
+export type SessionAction =
+  | "signals"
+  | "state"
+  | "submit"
+  | "steer"
+  | "abort"
+  | "approve"
+  | "continue"
+  | "fork"
+  | "chat"
+  | "ag-ui";
+
+/** What `authorize` is asked about. */
+export type SessionAccess = { readonly sessionId: string; readonly action: SessionAction };
+
+/**
+ * `true` or `{ tenant }` lets a request in, and a `Response` is sent as it is. All else is a 403.
+ * Tenants share no open session, so with a store each they may even use the same session ids.
+ */
+export type Authorization = boolean | { readonly tenant: string } | Response;
+
+/** Whose session is being opened. */
+export type OpenContext = { readonly tenant: string | undefined };
+
+/** Bounds on what clients can make the server hold. */
+export type ServerLimits = {
+  /** The largest request body, in bytes. Default 16 MiB. */
+  readonly bodyBytes?: number;
+  /** How much of a session's latest events is kept for clients that return or lag. Default 1 MiB. */
+  readonly replayBytes?: number;
+  /** Sessions open at once. Past it the longest idle is evicted, or the answer is 503. Default 10,000. */
+  readonly sessions?: number;
+  /** How long a session with no client and no work stays open. Default five minutes. */
+  readonly idleMs?: number;
+  /** How long a `signals` stream lasts before its client must return to `authorize`. Default 15 minutes. */
+  readonly streamMs?: number;
+};
+
+/** How a handler finds sessions, and who may use them. */
+export type SessionHandlerOptions = {
+  /** Asked on every request, before its body is read or its session opened. */
+  readonly authorize: (
+    request: Request,
+    access: SessionAccess,
+  ) => Authorization | Promise<Authorization>;
+  /** Opens a session that is not in memory, already resumed. `undefined` is a 404. */
+  readonly open: (
+    sessionId: string,
+    context: OpenContext,
+  ) => ServedSession | undefined | Promise<ServedSession | undefined>;
+  /** Other origins whose pages may call, such as `https://app.example.com`. They get CORS headers. */
+  readonly allowedOrigins?: readonly string[];
+  readonly limits?: ServerLimits;
+  /** Hears of every failure that a client is told nothing about. */
+  readonly onError?: (error: unknown) => void;
+};
+
+/** Serves every path that ends in `/<sessionId>/<action>`, wherever it is mounted. Never rejects. */
+export interface SessionHandler {
+  (request: Request): Promise<Response>;
+  /** Ends every stream and disposes every open session. Later requests get a 503. */
+  close(): Promise<void>;
+}
