@@ -14,6 +14,7 @@ export {
 export { ignoreMissing } from "./missing.js";
 export { once } from "./once.js";
 export { importPeer } from "./peers.js";
+export { neutralise, showControls } from "./terminal-text.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
 export { addUsage, NO_USAGE, occupancyOf } from "./usage.js";
