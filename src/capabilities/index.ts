@@ -43,6 +43,7 @@ export {
   type SearchQuery,
 } from "./files/index.js";
 export { type PermissionRules, rules } from "./permissions/index.js";
+export { type CodingPromptOptions, codingPrompt } from "./prompt/index.js";
 export { type ToolRegistry, toolRegistry } from "./registry.js";
 export { createTodoTool, type TodoItem } from "./todo/index.js";
 export { type ToolBoxOptions, type ToolCollection, toolBox } from "./tool-box.js";

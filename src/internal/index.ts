@@ -1,6 +1,8 @@
+export { byteOrderMark } from "./byte-order-mark.js";
 export { sleep, untilAborted } from "./clock.js";
 export { replyOf } from "./emissions.js";
 export { type FileLock, tryLock } from "./file-lock.js";
+export { splitFrontMatter } from "./front-matter.js";
 export { idSource } from "./ids.js";
 export { keyedQueue } from "./keyed-queue.js";
 export {

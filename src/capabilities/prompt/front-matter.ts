@@ -1,9 +1,8 @@
 import { parseDocument } from "yaml";
+import { splitFrontMatter } from "../../internal/index.js";
 
 /** A Markdown file, split. `field` gives the text of a key in any letter case, or "". */
 export type FrontMatter = { field(key: string): string; readonly body: string };
-
-const BLOCK = /^\s*---[ \t]*\n((?:[^\n]*\n)*?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;
 
 /** Each top-level key is read alone, so that a slip in one does not lose the others. */
 function readField(block: string, key: string): string {
@@ -17,8 +16,8 @@ function readField(block: string, key: string): string {
   return (typeof value === "string" ? value : written).trim();
 }
 
-/** Splits off the YAML between two `---` lines, if the text begins with it. */
+/** Reads a skill's front matter, forgiving what is not quite YAML. */
 export function frontMatterOf(text: string): FrontMatter {
-  const [whole = "", block = ""] = BLOCK.exec(text) ?? [];
-  return { field: (key) => readField(block, key), body: text.slice(whole.length) };
+  const { yaml = "", body } = splitFrontMatter(text);
+  return { field: (key) => readField(yaml, key), body };
 }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import iconv from "iconv-lite";
+import { byteOrderMark } from "../../../internal/index.js";
 
 /** The largest file that `write` and `edit` change. They hold it in memory. */
 export const MAX_CHANGE_BYTES = 64 * 1024 * 1024;
@@ -26,14 +27,6 @@ export type Survey = {
 
 export const UTF8: Encoding = { name: "UTF-8", bomBytes: 0, assumed: false };
 
-const MARKS = [
-  ["efbbbf", "UTF-8"],
-  ["fffe0000", "UTF-32LE"],
-  ["0000feff", "UTF-32BE"],
-  ["fffe", "UTF-16LE"],
-  ["feff", "UTF-16BE"],
-] as const;
-
 export function digestOf(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex");
 }
@@ -59,12 +52,9 @@ export async function survey(chunks: Chunks, legacy: string, maxBytes: number): 
 
 /** A byte-order mark, else UTF-8 if valid, else `legacy`. As for git, an early NUL means binary. */
 export function encodingOf(bytes: Buffer, isUtf8: boolean, legacy: string): Encoding | undefined {
-  const start = bytes.toString("hex", 0, 4);
-  const mark = MARKS.find(([hex]) => start.startsWith(hex));
+  const mark = byteOrderMark(bytes);
   const unmarked = isUtf8 ? UTF8 : { name: legacy, bomBytes: 0, assumed: true };
-  const encoding = mark
-    ? { name: mark[1], bomBytes: mark[0].length / 2, assumed: false }
-    : unmarked;
+  const encoding = mark ? { ...mark, assumed: false } : unmarked;
   const head = decode(bytes.subarray(0, HEAD_BYTES), encoding);
   return head.includes("\0") || head.startsWith("%PDF-") ? undefined : encoding;
 }
