@@ -16,7 +16,7 @@ const MAY_IMPORT = {
   swarm: CORE,
   smithy: CORE,
   postgres: [...CORE, "view", "swarm"],
-  workers: [...CORE, "view", "swarm"],
+  workers: [...CORE, "view", "swarm", "postgres"],
   facades: [...CORE, "interop"],
   tui: ["view", "conductor"],
 };

@@ -85,6 +85,7 @@ export { createConductor } from "./create-conductor.js";
 export { conductorFault } from "./faults.js";
 export { createMatcher } from "./matcher.js";
 export { reduceState } from "./reduce-state.js";
+export { checkSessionId } from "./session-id.js";
 export { type FileStoreOptions, fileStore } from "./stores/file-store.js";
 export { memoryStore } from "./stores/memory-store.js";
 export { type WindowBudgetOptions, windowBudget } from "./window-budget.js";

@@ -16,6 +16,9 @@ export {
 export { ignoreMissing } from "./missing.js";
 export { once } from "./once.js";
 export { importPeer } from "./peers.js";
+export { Recap } from "./recap.js";
+export { isPrompt, isSettings, sessionInfo } from "./session-info.js";
+export { openSchema, type Query, type Queryable } from "./sql-schema.js";
 export { neutralise, showControls } from "./terminal-text.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";

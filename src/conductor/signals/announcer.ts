@@ -1,4 +1,4 @@
-import { NO_USAGE, textOf } from "../../internal/index.js";
+import { NO_USAGE, Recap, textOf } from "../../internal/index.js";
 import type { EntryMessage, SessionStatus } from "../contract/detail-signals.js";
 import type { ApprovalRequest, QueuedInput } from "../contract/inputs.js";
 import type {
@@ -14,7 +14,6 @@ import type { Fact, Input } from "../transcript/facts.js";
 import type { Scribe } from "../transcript/scribe.js";
 import type { Branch } from "../transcript/tree.js";
 import { Hub } from "./hub.js";
-import { Recap } from "./recap.js";
 
 /**
  * Owns the conductor's state, and tells subscribers how the log differs from what they last heard.

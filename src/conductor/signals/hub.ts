@@ -1,7 +1,7 @@
 import { EventEmitter } from "eventemitter3";
+import type { Recap } from "../../internal/index.js";
 import type { DetailSignal } from "../contract/detail-signals.js";
 import { type SessionSignal, SIGNAL_KINDS } from "../contract/signals.js";
-import type { Recap } from "./recap.js";
 
 export type AnySignal = SessionSignal | DetailSignal;
 type Handler = (signal: AnySignal) => unknown;

@@ -1,3 +1,4 @@
+import { sessionInfo } from "../../internal/index.js";
 import type {
   SessionInfo,
   SessionLock,
@@ -6,7 +7,6 @@ import type {
 } from "../contract/transcript.js";
 import { checkSessionId } from "../session-id.js";
 import { checkExpected, lockHeld } from "./conflicts.js";
-import { sessionInfo } from "./session-info.js";
 
 type Log = { readonly records: TranscriptRecord[]; readonly changedAt: number };
 

@@ -1,14 +1,14 @@
-import { tailOf } from "../../internal/index.js";
 import type {
+  ApprovalRequest,
   DetailSignal,
   EntryMessage,
   ResetSignal,
   RetryNotice,
   RunningTool,
+  SessionSignal,
   SessionStatus,
-} from "../contract/detail-signals.js";
-import type { ApprovalRequest } from "../contract/inputs.js";
-import type { SessionSignal } from "../contract/signals.js";
+} from "../conductor/index.js";
+import { tailOf } from "./text.js";
 
 const PROGRESS_KEPT = 16_384;
 
@@ -100,8 +100,10 @@ export class Recap {
         this.#retry = undefined;
         break;
       case "reset": {
-        const { messages, approvals, runningTools, retry, partial: _empty, ...status } = signal;
-        this.#dropPartial();
+        const { messages, approvals, runningTools, retry, partial, ...status } = signal;
+        this.#text = partial.text;
+        this.#thinking = partial.thinking;
+        this.#calls = partial.toolCalls.map((call) => ({ ...call }));
         this.#status = status;
         this.#messages = [...messages];
         this.#approvals = approvals;

@@ -1,5 +1,6 @@
-import { headOf, isRecord, oneLine } from "../../internal/index.js";
-import type { SessionInfo, TranscriptRecord } from "../contract/transcript.js";
+import type { SessionInfo, TranscriptRecord } from "../conductor/index.js";
+import { headOf, oneLine } from "./text.js";
+import { isRecord } from "./unknown.js";
 
 const PROMPT_LENGTH = 200;
 
