@@ -1,6 +1,8 @@
 import { ConductorError } from "../conductor-error.js";
 import type { Decision, InputOptions } from "../contract/inputs.js";
 import type { ConductorState } from "../contract/state.js";
+import { storeFault } from "../faults.js";
+import { reduceState } from "../reduce-state.js";
 import { checkValue } from "../session/check-options.js";
 import type { Session } from "../session/session.js";
 import { isDecision } from "../transcript/shapes.js";
@@ -17,10 +19,13 @@ export async function submit(
   while (session.switching) await session.switching;
   requireOpen(session);
   const input = admit(session, text, "followUp", options);
-  if (!input) await scribe.store();
-  else if (runner.working) await queueInput(session, input);
-  else return runner.start(promptJob(input));
-  return announcer.state;
+  if (input && !runner.working) return runner.start(promptJob(input));
+
+  const { journal } = scribe;
+  await (input ? queueInput(session, input) : scribe.store());
+  if (!journal.failure) return announcer.state;
+  // The running turn reports this fault only when it ends, and the caller must not take silence for stored.
+  return reduceState(announcer.state, { type: "fault", fault: storeFault(journal.failure.error) });
 }
 
 export async function whenIdle(session: Session): Promise<ConductorState> {

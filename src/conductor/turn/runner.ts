@@ -61,11 +61,14 @@ export class Runner {
 
   /** A failure in the background stops the running turn, or else is a fault of its own. */
   fail(fault: ConductorFault): void {
-    const { announcer } = this.session;
-    if (this.turn) return this.turn.halt(fault);
+    const { announcer, switching } = this.session;
+    if (this.turn) {
+      this.turn.halt(fault);
+      return;
+    }
     announcer.hub.batch(() => {
       announcer.fault(fault);
-      if (!announcer.busy) announcer.rest();
+      if (!announcer.busy && !switching) announcer.rest();
     });
   }
 
