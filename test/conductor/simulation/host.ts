@@ -1,0 +1,180 @@
+import { isDeepStrictEqual } from "node:util";
+import { type AgentTool, createConductor } from "continuo";
+import type { ConductorDeps, SessionSignal, TranscriptStore } from "continuo/conductor";
+import { type ModelRequest, type Reply, scriptedModel } from "continuo/testing";
+import type { World } from "./world.js";
+
+export const SESSION_ID = "simulated";
+
+/** One model for each dialect. */
+export const MODELS = [
+  "anthropic/claude-sonnet-5",
+  "groq/some-model",
+  "openai/gpt-5",
+  "google/gemini-2.5-pro",
+  "bedrock/some-model",
+];
+
+export type Sabotage = (store: TranscriptStore) => TranscriptStore;
+export type Host = ReturnType<typeof startHost>;
+
+const conflict = () => Object.assign(new Error("Taken."), { code: "conflict" });
+const copy = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+
+function unreliableStore(world: World, die: () => Promise<never>): TranscriptStore {
+  const { disk, random } = world;
+  return {
+    async read() {
+      await world.pause();
+      if (world.strikes("failed read", 0.3)) throw new Error("The disk is offline.");
+      return disk.length > 0 ? copy(disk) : undefined;
+    },
+    async append(_id, records, expected) {
+      await world.pause();
+      if (disk.length !== expected) throw conflict();
+      if (world.strikes("failed write", 0.4)) throw new Error("The disk is full.");
+      if (world.strikes("torn write", 0.2)) {
+        disk.push(...copy(records.slice(0, random.below(records.length))));
+        return die();
+      }
+      disk.push(...copy(records));
+      await world.pause();
+      if (world.strikes("half-failed write", 0.4)) throw new Error("The reply was lost.");
+    },
+    async acquire() {
+      await world.pause();
+      if (world.locked) throw conflict();
+      world.locked = true;
+      return {
+        async release() {
+          await world.pause();
+          world.locked = false;
+        },
+      };
+    },
+  };
+}
+
+function unreliableReply(world: World, request: ModelRequest): Reply {
+  const { random } = world;
+  world.requests.push(request);
+  const usage = { input: 10 + random.below(50), output: 1 + random.below(20) };
+  const reply = { text: [world.unique("said"), " 😀"], usage, until: world.pause() };
+  const toolCalls = Array.from({ length: random.pick([0, 0, 1, 1, 2, 3]) }, (_, index) => ({
+    name: random.pick(["look", "act", "act", "risk"]),
+    // Some servers number their calls from zero in every reply.
+    id: `call_${index}`,
+    arguments: { effect: world.unique("effect") },
+  }));
+  if (world.strikes("cut stream")) {
+    return { ...reply, toolCalls, error: { kind: "transport", message: "Cut." } };
+  }
+  if (world.strikes("rate limit")) return { error: { message: "Wait.", retryAfterMs: 2000 } };
+  if (world.strikes("overflow", 0.3)) return { error: { kind: "overflow", message: "Too long." } };
+  if (world.strikes("refusal", 0.2)) return { error: { message: "No." } };
+  if (!request.conversation.tools?.length) return reply;
+  if (world.strikes("output limit", 0.3)) return { ...reply, toolCalls, stopReason: "length" };
+  return { ...reply, toolCalls };
+}
+
+function tool(world: World, name: "look" | "act" | "risk"): AgentTool {
+  return {
+    name,
+    description: `The ${name} tool.`,
+    parameters: { type: "object", properties: { effect: { type: "string" } } },
+    readOnly: name === "look",
+    async execute(args) {
+      const { effect } = args as { effect: string };
+      if (name !== "look") {
+        world.check(!world.effects.includes(effect), `The side effect ${effect} ran twice.`);
+        world.effects.push(effect);
+      }
+      if (name === "risk") world.check(world.approvedEffects.has(effect), "It was not approved.");
+      await world.pause();
+      if (world.strikes("failed tool")) throw new Error("It broke.");
+      return { content: [{ type: "text", text: "result ".repeat(world.random.below(300)) }] };
+    },
+  };
+}
+
+function approver(world: World): ConductorDeps["approve"] {
+  if (world.random.chance(0.5)) return "manual";
+  return async ({ args }) => {
+    await world.pause();
+    if (world.random.chance(0.3)) return "deny";
+    world.approvedEffects.add((args as { effect: string }).effect);
+    return "allow";
+  };
+}
+
+/** One process: a conductor on ports that fail as the seed says, watched by a subscriber. */
+export function startHost(world: World, sabotage: Sabotage = (store) => store) {
+  const signals: SessionSignal[] = [];
+  const life = { alive: true };
+  const die = () => {
+    life.alive = false;
+    world.crash();
+    return new Promise<never>(() => undefined);
+  };
+  const session = createConductor(
+    {
+      modelId: MODELS[0] as string,
+      tools: [tool(world, "look"), tool(world, "act"), tool(world, "risk")],
+      policy: ({ name }) => (name === "risk" ? "ask" : "allow"),
+      compactAt: world.random.pick([600, 2000, 100_000]),
+      limits: { maxTurns: 12 },
+    },
+    {
+      store: sabotage(unreliableStore(world, die)),
+      invokeModel: scriptedModel((request) => unreliableReply(world, request)),
+      approve: approver(world),
+      shell: { run: () => Promise.reject(new Error("There is no shell.")) },
+      sleep: () => world.pause(),
+      now: () => 0,
+      newId: () => world.unique("id"),
+    },
+  );
+
+  let tokens = 0;
+  session.subscribe((signal) => {
+    world.check(signal.kind !== "idle" || !session.isBusy(), "Idle fired on a busy session.");
+    signals.push(signal);
+    world.saw(signal.kind);
+    const { totalTokens } = session.snapshot().usage;
+    world.check(totalTokens >= tokens, `Usage fell from ${tokens} to ${totalTokens}.`);
+    tokens = totalTokens;
+    if (signal.kind !== "persisted") return;
+    world.check(!world.acknowledgedEntries.has(signal.entryId), "An entry was persisted twice.");
+    world.acknowledgedEntries.add(signal.entryId);
+  });
+  return { session, signals, life, die };
+}
+
+/** What a resumed session must have in common with the live one. */
+function portrait(session: Host["session"]) {
+  const { head, usage, contextTokens, modelId } = session.snapshot();
+  return copy({
+    state: { head, usage, contextTokens, modelId },
+    messages: session.messages(),
+    entries: session.entries(),
+    queue: session.pendingInputs(),
+    approvals: session.pendingApprovals(),
+    settings: [session.thinkingLevel(), session.sessionName()],
+    interrupted: session.isInterrupted(),
+    stats: session.stats(),
+  });
+}
+
+/** Checks that a fresh conductor, reading the disk as it stands, equals the live session. */
+export async function checkResumeEqualsLive(world: World, { session }: Host) {
+  if (world.disk.length === 0) return;
+  const store = { read: async () => copy(world.disk), append: () => Promise.reject(conflict()) };
+  const twin = createConductor({ modelId: "x/y" }, { store, invokeModel: scriptedModel([]) });
+  const live = portrait(session);
+  await twin.resume(SESSION_ID);
+  const differing = Object.entries(portrait(twin)).filter(
+    ([part, value]) => !isDeepStrictEqual(value, live[part as keyof typeof live]),
+  );
+  world.saw("comparison");
+  world.check(differing.length === 0, `A resumed session differs in ${differing.map(([p]) => p)}.`);
+}

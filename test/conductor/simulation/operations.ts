@@ -1,0 +1,68 @@
+import type { ConductorState } from "continuo";
+import { type Host, MODELS, SESSION_ID } from "./host.js";
+import type { World } from "./world.js";
+
+type Operation = (world: World, session: Host["session"]) => unknown;
+
+const isStored = ({ fault }: ConductorState) => fault?.kind !== "persistence";
+
+async function submit(world: World, session: Host["session"], text: string) {
+  if (isStored(await session.submit(text, { requestId: text }))) world.acknowledgedInputs.add(text);
+}
+
+async function enqueue(world: World, session: Host["session"], mode: "steer" | "followUp") {
+  const text = world.unique("input");
+  session.enqueue(text, mode, { requestId: text });
+  const { totalTokens } = session.snapshot().usage;
+  await session.flush();
+  world.acknowledgedInputs.add(text);
+  world.flushedTokens = Math.max(world.flushedTokens, totalTokens);
+}
+
+/** What a host may do at any moment, and how often it does. */
+const OPERATIONS: Record<string, [weight: number, Operation]> = {
+  submit: [6, (world, session) => submit(world, session, world.unique("input"))],
+  resubmit: [
+    1,
+    (world, session) => {
+      const taken = [...world.acknowledgedInputs];
+      return taken.length > 0 && submit(world, session, world.random.pick(taken));
+    },
+  ],
+  steer: [2, (world, session) => enqueue(world, session, "steer")],
+  followUp: [1, (world, session) => enqueue(world, session, "followUp")],
+  dequeue: [1, (world, session) => world.withdrawnInputs.add(session.dequeueLast() ?? "")],
+  abort: [2, (_, session) => session.abort()],
+  fork: [2, (world, session) => session.fork(world.random.pick(session.entries())?.id ?? null)],
+  condense: [2, (_, session) => session.condense()],
+  switchModel: [2, (world, session) => session.selectModel(world.random.pick(MODELS))],
+  rename: [1, (world, session) => session.setSessionName(world.unique("name"))],
+  note: [1, (_, session) => session.executeBash("true")],
+  resume: [1, (_, session) => session.resume(SESSION_ID, { create: true })],
+  continueTurn: [3, (_, session) => session.continueTurn()],
+  decide: [4, decide],
+};
+
+export function decide(world: World, session: Host["session"]) {
+  const [request] = session.pendingApprovals();
+  if (!request) return undefined;
+  if (world.random.chance(0.3)) return session.resolveApproval(request.id, "deny");
+  world.approvedEffects.add((request.args as { effect: string }).effect);
+  return session.resolveApproval(request.id, "allow");
+}
+
+const DECK = Object.entries(OPERATIONS).flatMap(([name, [weight, run]]) =>
+  Array.from({ length: weight }, () => ({ name, run })),
+);
+
+/** The refusals that the contract allows. Any other rejection is a defect. */
+const EXPECTED = ["busy", "persistence", "unreadable_session"];
+
+/** Starts a random operation without waiting for it, so that operations overlap. */
+export function startOperation(world: World, { session }: Host) {
+  const { name, run } = world.random.pick(DECK);
+  (async () => run(world, session))().then(
+    () => world.saw(name),
+    (error) => world.check(EXPECTED.includes(error.code), `${name} threw: ${error.stack}`),
+  );
+}

@@ -1,0 +1,33 @@
+import { expect, it } from "vitest";
+import type { Sabotage } from "./host.js";
+import { simulate, simulateSeeds } from "./simulate.js";
+
+it("keeps every promise through random operations and faults", async () => {
+  const { violations, tally } = await simulateSeeds(0, 200);
+
+  expect(violations).toEqual([]);
+  const operations = ["submit", "steer", "abort", "fork", "compacted", "switchModel", "resume"];
+  const faults = ["cut stream", "rate limit", "failed write", "half-failed write", "torn write"];
+  for (const event of [...operations, ...faults, "kill", "interruption", "comparison"]) {
+    expect(tally[event], event).toBeGreaterThan(50);
+  }
+});
+
+it("replays a seed exactly", async () => {
+  await simulateSeeds(0, 1);
+  const [first, second] = [await simulate(7), await simulate(7)];
+  expect(first.disk.length).toBeGreaterThan(20);
+  expect(second.disk).toEqual(first.disk);
+});
+
+it("catches a side effect that runs twice when its start is not written ahead", async () => {
+  const forgetStarts: Sabotage = (store) => ({
+    ...store,
+    append(sessionId, records, expected) {
+      const blanked = records.map((it) => (it.kind === "call" ? { ...it, kind: "blank" } : it));
+      return store.append(sessionId, blanked, expected);
+    },
+  });
+  const { violations } = await simulateSeeds(0, 40, forgetStarts);
+  expect(violations).toContainEqual(expect.stringMatching(/side effect .* ran twice/));
+});
