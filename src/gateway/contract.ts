@@ -174,8 +174,8 @@ export type ProviderQuirks = {
   readonly thinkingField?: "reasoning_effort" | "reasoning" | "thinking" | "chat_template_kwargs";
   /** Chat: `stream_options` is refused. */
   readonly noStreamOptions?: boolean;
-  /** Chat: a reply with calls must be sent back with `reasoning_content`, even if empty. */
-  readonly reasoningWithCalls?: boolean;
+  /** Chat: every reply must be sent back with `reasoning_content`, even if empty. */
+  readonly reasoningRequired?: boolean;
   /** Chat: `usage.cost` is what was charged, in dollars. */
   readonly reportsCost?: boolean;
   /** Call ids must be exactly nine letters or digits. */

@@ -3,7 +3,7 @@ import { stopFailure } from "../reply/classify.js";
 import type { BlockDraft, ReplyDraft } from "../reply/reply-draft.js";
 
 const CUT_OFF = /^(max_tokens|model_context_window_exceeded)$/;
-const FAILED = /refusal|filter|guardrail|malformed|failed/;
+const FAILED = /refusal|filter|guardrail|malformed|failed|timeout/;
 
 /** Adds a piece of the signature of a thinking block. */
 export function sign(block: BlockDraft, piece: string): void {

@@ -16,5 +16,7 @@ export function countInclusive(reply: ReplyDraft, prompt: number | undefined, co
   const { input, cacheRead = 0, cacheWrite = 0 } = reply.tally;
   const whole = prompt ?? (input === undefined ? undefined : input + cacheRead + cacheWrite);
   const cached = (counts.cacheRead ?? cacheRead) + (counts.cacheWrite ?? cacheWrite);
-  reply.count({ ...counts, input: whole === undefined ? undefined : Math.max(0, whole - cached) });
+  // A prompt smaller than its cached part was counted without it, as some relays for Claude do.
+  const uncached = whole === undefined || whole < cached ? whole : whole - cached;
+  reply.count({ ...counts, input: uncached });
 }

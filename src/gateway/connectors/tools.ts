@@ -1,5 +1,5 @@
-import { isRecord } from "../../internal/index.js";
-import type { ToolDescriptor } from "../contract.js";
+import { isRecord, messageOf } from "../../internal/index.js";
+import type { JsonSchema, ToolDescriptor } from "../contract.js";
 import { wireName } from "../history/names.js";
 import { portableSchema } from "../history/tool-schema.js";
 import { configError } from "../providers/check.js";
@@ -18,7 +18,17 @@ export function offerTools({ conversation, reply }: Attempt): ToolDescriptor[] |
     return {
       name,
       description: tool.description || tool.name,
-      parameters: portableSchema(tool.parameters),
+      parameters: schemaOf(tool),
     };
   });
+}
+
+function schemaOf({ name, parameters }: ToolDescriptor): JsonSchema {
+  try {
+    return portableSchema(parameters);
+  } catch (error) {
+    throw configError(
+      `The parameters of the tool "${name}" must be plain JSON: ${messageOf(error)}`,
+    );
+  }
 }

@@ -48,8 +48,15 @@ function azureUrl({
 function vertexUrl(env: Env): string {
   if (!env.GOOGLE_CLOUD_PROJECT) return "";
   const location = env.GOOGLE_CLOUD_LOCATION || "global";
-  const host = `${location === "global" ? "" : `${location}-`}aiplatform.googleapis.com`;
-  return `https://${host}/v1beta1/projects/${env.GOOGLE_CLOUD_PROJECT}/locations/${location}/publishers/google`;
+  return `https://${vertexHost(location)}/v1beta1/projects/${env.GOOGLE_CLOUD_PROJECT}/locations/${location}/publishers/google`;
+}
+
+function vertexHost(location: string): string {
+  if (location === "global") return "aiplatform.googleapis.com";
+  const multiRegion = location === "us" || location === "eu";
+  return multiRegion
+    ? `aiplatform.${location}.rep.googleapis.com`
+    : `${location}-aiplatform.googleapis.com`;
 }
 
 export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
@@ -103,7 +110,7 @@ export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
   deepseek: chat("DeepSeek", "https://api.deepseek.com", "DEEPSEEK_API_KEY", {
     maxTokensField: "max_tokens",
     thinkingField: "thinking",
-    reasoningWithCalls: true,
+    reasoningRequired: true,
   }),
   groq: chat("Groq", "https://api.groq.com/openai/v1", "GROQ_API_KEY"),
   mistral: chat("Mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY", {
@@ -111,6 +118,7 @@ export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
     noStreamOptions: true,
     shortCallIds: true,
     replyAfterResults: true,
+    caching: "key",
   }),
   xai: chat("xAI", "https://api.x.ai/v1", "XAI_API_KEY"),
   cerebras: chat("Cerebras", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
@@ -121,7 +129,7 @@ export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
   fireworks: chat("Fireworks AI", "https://api.fireworks.ai/inference/v1", "FIREWORKS_API_KEY"),
   moonshot: chat("Moonshot AI", "https://api.moonshot.ai/v1", "MOONSHOT_API_KEY", {
     maxTokensField: "max_tokens",
-    reasoningWithCalls: true,
+    reasoningRequired: true,
   }),
   nvidia: chat("NVIDIA", "https://integrate.api.nvidia.com/v1", "NVIDIA_API_KEY", {
     maxTokensField: "max_tokens",

@@ -25,15 +25,18 @@ const STATUS_OF_CODE: readonly (readonly [RegExp, number])[] = [
   [/rate_limit|too_many_requests|throttling|RESOURCE_EXHAUSTED/i, 429],
   [/invalid|validation|not_?found|FAILED_PRECONDITION/i, 400],
 ];
-const QUOTA_CODE = /insufficient_quota|billing|spend_limit|usage_limit|exceeded_current_quota/i;
+const QUOTA_CODE =
+  /insufficient_quota|billing|spend_limit|usage_limit|exceeded_current_quota|ServiceQuotaExceeded/i;
 const QUOTA_TEXT =
   /credit balance|insufficient (balance|credits?|funds)|credits? (is |are )?exhausted|out of credits?|spend(ing)? limit|API usage limits/i;
 const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|request_too_large/i;
 const OVERFLOW_TEXT =
   /(prompt|input) (is )?too long|exceeds? (the )?(model's )?(available |maximum )?context|maximum (context|prompt) length|input token count.{0,80}exceeds|reduce the length of the messages|too large for model with|greater than the context length|exceeded model token limit|prompt exceeds max length/i;
 const IMAGE = /(?<![a-z])images?(?![a-z])|inline_?data|multimodal/i;
-const BLOCKED = /content_filter|content_policy|ResponsibleAIPolicy|moderation/i;
+const BLOCKED = /content_filter|content_policy|bio_policy|ResponsibleAIPolicy|moderation/i;
 const BAD_KEY = /API[ _]key (not valid|expired)|API_KEY_INVALID|incorrect API key/i;
+/** Stop reasons that blame the model or the server, not the content, so that a retry may succeed. */
+const SLIP = /malformed|tool_call|schema_enforcement|error|resource|timeout|^other$/i;
 // llama.cpp answers 500 to requests that it will never accept.
 const NEVER_ACCEPTED =
   /failed to parse (tool call arguments|messages|tools)|json\.exception|image input is not supported|jinja/i;
@@ -74,8 +77,7 @@ export function streamFailure(payload: unknown): ProviderError {
 /** The error for a reply that ended for a reason other than finishing or running out of room. */
 export function stopFailure(reason: string, detail = ""): ProviderError {
   const message = `the reply ended with "${reason}"${detail && `: ${detail}`}`;
-  const slip = /malformed|unexpected_tool|schema_enforcement|error|resource|^other$/i.test(reason);
-  return new ProviderError({ kind: slip ? "transport" : "blocked", message });
+  return new ProviderError({ kind: SLIP.test(reason) ? "transport" : "blocked", message });
 }
 
 function reportOf(payload: unknown): Report {
@@ -107,12 +109,7 @@ function reportOf(payload: unknown): Report {
 function kindOf({ status = 500, codes, message, details }: Report): GatewayErrorKind {
   if (status === 402 || QUOTA_CODE.test(codes) || QUOTA_TEXT.test(message)) return "quota";
   if (status === 429) return /PerDay/.test(JSON.stringify(details ?? "")) ? "quota" : "rate_limit";
-  if (status === 413)
-    return /tokens per minute/i.test(message)
-      ? "quota"
-      : IMAGE.test(message)
-        ? "invalid_image"
-        : "overflow";
+  if (status === 413) return kindOfTooLarge(message);
   if (BLOCKED.test(`${codes} ${message}`)) return "blocked";
   if (status === 401 || status === 403 || status === 407 || BAD_KEY.test(message)) return "auth";
   if (OVERFLOW_CODE.test(codes) || OVERFLOW_TEXT.test(message)) return "overflow";
@@ -120,6 +117,12 @@ function kindOf({ status = 500, codes, message, details }: Report): GatewayError
   if (status === 409 || status === 424) return "overload";
   if (status >= 500 && !NEVER_ACCEPTED.test(message)) return "overload";
   return IMAGE.test(`${codes} ${message}`) ? "invalid_image" : "invalid_request";
+}
+
+function kindOfTooLarge(message: string): GatewayErrorKind {
+  // At Groq, one request can pass a whole minute's allowance. Waiting does not help.
+  if (/tokens per minute/i.test(message)) return "quota";
+  return IMAGE.test(message) ? "invalid_image" : "overflow";
 }
 
 function askedDelay(header: HeaderReader): number | undefined {

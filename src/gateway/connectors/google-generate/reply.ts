@@ -1,9 +1,13 @@
 import { asCount, asFields, asList, asText, type Fields } from "../../json.js";
+import { configError } from "../../providers/check.js";
 import { stopFailure, streamFailure } from "../../reply/classify.js";
 import type { ReplyDraft } from "../../reply/reply-draft.js";
 import { countInclusive } from "../common.js";
 import type { Decoder } from "../dialect.js";
 import { jsonEvents } from "../event-stream.js";
+
+const PARTIAL_ARGUMENTS =
+  "Gemini sent a call in pieces, which is not supported. Remove streamFunctionCallArguments from the request.";
 
 /** Reads a Gemini stream. It has no closing event, and usage may follow the finish reason. */
 export function decoder(reply: ReplyDraft): Decoder {
@@ -35,7 +39,8 @@ export function decoder(reply: ReplyDraft): Decoder {
 function onPart(reply: ReplyDraft, part: Fields): void {
   const signature = asText(part.thoughtSignature);
   if (part.functionCall) {
-    const { id, name, args } = asFields(part.functionCall);
+    const { id, name, args, willContinue } = asFields(part.functionCall);
+    if (willContinue) throw configError(PARTIAL_ARGUMENTS);
     const opaque = { ...(signature && { signature }), ...(asText(id) && { hasId: true }) };
     const call = reply.openCall(asText(id), asText(name), signature || id ? opaque : undefined);
     reply.append(call, JSON.stringify(args ?? {}));

@@ -20,7 +20,10 @@ export function callReader(reply: ReplyDraft): (fragment: Fields) => void {
     const piece = isRecord(given) ? JSON.stringify(given) : asText(given);
     const index = fragment.index ?? undefined;
 
-    const peers = index === undefined ? latest : (byIndex.get(index) ?? []);
+    const peers =
+      index === undefined
+        ? latest
+        : (byIndex.get(index) ?? (strays(latest, id, name) ? latest : []));
     let call = continued(peers, id, name, piece);
     if (!call) {
       if (!id && !name && !piece) return;
@@ -36,6 +39,12 @@ export function callReader(reply: ReplyDraft): (fragment: Fields) => void {
     // Gemini's compatible endpoint puts a call's signature here.
     if (fragment.extra_content) call.draft.opaque = { extra: fragment.extra_content };
   };
+}
+
+/** Whether a fragment at a new index carries on the latest call: some servers count fragments. */
+function strays(latest: readonly Seen[], id: string, name: string): boolean {
+  const call = latest.at(-1);
+  return call !== undefined && !name && (id ? id === call.id : !isComplete(call));
 }
 
 /** The call at this index that a fragment belongs to, or undefined if it starts another. */

@@ -36,10 +36,11 @@ export function decoder(reply: ReplyDraft, { route }: Ask): Decoder {
   function onChunk(chunk: Fields): void {
     const choice = asFields(asList(chunk.choices)[0]);
     onDelta(asFields(choice.delta ?? choice.message));
-    const usage = chunk.usage ?? choice.usage ?? asFields(chunk.x_groq).usage;
+    const groq = asFields(chunk.x_groq);
+    const usage = chunk.usage ?? choice.usage ?? groq.usage;
     if (usage) count(reply, asFields(usage), route.quirks.reportsCost);
     if (chunk.error || chunk.object === "error") throw streamFailure(chunk);
-    if (choice.error) throw streamFailure(choice);
+    if (choice.error || groq.error) throw streamFailure({ error: choice.error ?? groq.error });
     if (choice.finish_reason) {
       finishReason = asText(choice.finish_reason);
       reply.ending = reply.ending === "length" || CUT_OFF.test(finishReason) ? "length" : "stop";

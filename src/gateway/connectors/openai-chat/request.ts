@@ -85,7 +85,7 @@ function encodeReply(message: AssistantMessage, { quirks }: Route): unknown {
   return {
     role: "assistant",
     content: text || null,
-    reasoning_content: quirks.reasoningWithCalls && calls.length > 0 ? "" : undefined,
+    reasoning_content: quirks.reasoningRequired ? "" : undefined,
     ...reasoningFields(message, text),
     tool_calls: calls.length > 0 ? calls : undefined,
   };

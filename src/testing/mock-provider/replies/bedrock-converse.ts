@@ -46,7 +46,8 @@ function header([name, value]: [string, string]): Buffer[] {
   return [...key, uint(STRING_HEADER, 1), uint(value.length, 2), Buffer.from(value)];
 }
 
-function frame(kind: "event" | "exception", type: string, fields: object): Uint8Array {
+/** One message of an AWS event stream. */
+export function frame(kind: "event" | "exception", type: string, fields: object): Uint8Array {
   const named = {
     [`:${kind}-type`]: type,
     ":content-type": "application/json",

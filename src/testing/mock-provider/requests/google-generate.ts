@@ -16,6 +16,7 @@ const NAME = /^[A-Za-z_][\w.:-]{0,127}$/;
 const NEEDS_SIGNED_CALLS = /gemini-[3-9]/;
 const NOT_IN_OPENAPI = ["$schema", "$ref", "$defs", "const", "additionalProperties"];
 const DATA_FIELDS = ["text", "inlineData", "functionCall", "functionResponse"] as const;
+const SERVER_TOOL_FIELDS = ["executableCode", "codeExecutionResult", "toolCall", "toolResponse"];
 
 type GoogleTurn = Turn & { readonly firstCallUnsigned: boolean };
 
@@ -91,6 +92,7 @@ function readTurn(content: Json, path: string, model: string | undefined): Googl
 }
 
 function readPart(part: Json, path: string): Part {
+  if (SERVER_TOOL_FIELDS.some((name) => part[name])) return { type: "thinking", text: "" };
   only(part, [...DATA_FIELDS, "thought", "thoughtSignature"], path);
   const [field, ...others] = DATA_FIELDS.filter((name) => part[name] !== undefined);
   demand(field && others.length === 0, path, "must hold exactly one kind of data");
