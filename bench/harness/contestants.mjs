@@ -1,0 +1,18 @@
+const BOTH = ["openai", "anthropic"];
+
+/**
+ * Each name has `adapters/<name>.mjs`, whose `open({ baseUrl, dialect, tools, history, dir, resume })`
+ * gives `{ send(text, onDelta), close() }`. A peer's `packages` are its smallest useful install.
+ */
+export const CONTESTANTS = {
+  continuo: { dialects: BOTH, stores: true },
+  floor: { dialects: BOTH, stores: true },
+  "pi-core": {
+    dialects: BOTH,
+    packages: ["@earendil-works/pi-agent-core", "@earendil-works/pi-ai"],
+  },
+  "pi-sdk": { dialects: BOTH, stores: true, packages: ["@earendil-works/pi-coding-agent"] },
+  "ai-sdk": { dialects: BOTH, packages: ["ai", "@ai-sdk/openai", "@ai-sdk/anthropic", "zod"] },
+  "openai-agents": { dialects: ["openai"], packages: ["@openai/agents", "zod"] },
+  mastra: { dialects: ["openai"], packages: ["@mastra/core", "zod"] },
+};
