@@ -41,8 +41,9 @@ export function explain(
   if (!(failure instanceof ProviderError)) return { ...facts, message: clean(failure.message) };
 
   const headline = `"${provider}" ${HEADLINES[kind] ?? "failed"}${status ? ` (${status})` : ""}`;
-  const words = clean(failure.message).replace(/\.$/, "");
-  return { ...facts, message: `${headline}${words && `: ${words}`}. ${adviceFor(failure, route)}` };
+  const words = clean(failure.message);
+  const sentence = `${headline}${words && `: ${words}`}${/[.!?…]$/.test(words) ? "" : "."}`;
+  return { ...facts, message: `${sentence} ${adviceFor(failure, route)}` };
 }
 
 function adviceFor({ kind, retryable, retryAfterMs }: GatewayError, route: Route): string {

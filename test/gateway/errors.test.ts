@@ -1,0 +1,196 @@
+import { inspect } from "node:util";
+import { complete } from "continuo/gateway";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import {
+  answering,
+  failureOf,
+  framed,
+  HI,
+  type Json,
+  type Options,
+  requestFor,
+  speaking,
+} from "./wire.js";
+
+const KEY = "my/secret+key";
+
+function refusal(
+  status: number,
+  body: Json,
+  headers: Record<string, string> = {},
+  options: Options = {},
+) {
+  const { fetch } = answering([typeof body === "string" ? body : JSON.stringify(body)], {
+    status,
+    headers,
+  });
+  return failureOf(complete("groq/any", HI, { env: { GROQ_API_KEY: KEY }, fetch, ...options }));
+}
+const said = (message: string, fields = {}) => ({ error: { message, ...fields } });
+
+describe("a refusal", () => {
+  it.each<[string, number, Json]>([
+    ["auth", 401, said("invalid x-api-key")],
+    ["auth", 403, { message: "The security token included in the request is expired" }],
+    [
+      "auth",
+      400,
+      [said("API key not valid. Please pass a valid API key.", { status: "INVALID_ARGUMENT" })],
+    ],
+    ["quota", 429, said("You exceeded your current quota", { code: "insufficient_quota" })],
+    ["quota", 402, said("Insufficient Balance")],
+    ["quota", 400, said("Your credit balance is too low")],
+    ["quota", 429, said("No", { details: { error_code: "enforced_spend_limit_reached" } })],
+    [
+      "quota",
+      429,
+      said("No", { details: [{ violations: [{ quotaId: "RequestsPerDayPerProject" }] }] }),
+    ],
+    ["quota", 413, said("Request too large on tokens per minute (TPM)")],
+    [
+      "rate_limit",
+      429,
+      said("You exceeded your current quota, please check your plan and billing details"),
+    ],
+    ["rate_limit", 429, { message: "Too many tokens, please wait before trying again." }],
+    ["rate_limit", 429, said("Rate limit: reduce the length of the messages or wait")],
+    ["overload", 529, said("Overloaded")],
+    ["overload", 502, "<html>\n<h1>Bad Gateway</h1>\n</html>"],
+    ["overload", 409, ""],
+    ["overload", 424, { message: "The model failed" }],
+    ["timeout", 408, ""],
+    ["overflow", 400, said("prompt is too long: 210000 tokens > 200000 maximum")],
+    ["overflow", 413, said("Too big", { type: "request_too_large" })],
+    ["overflow", 400, said("No", { code: "context_length_exceeded" })],
+    [
+      "overflow",
+      400,
+      said("Provider returned error", { metadata: { raw: "maximum context length is 8192" } }),
+    ],
+    [
+      "overflow",
+      400,
+      said("The input token count (2000000) exceeds the maximum number of tokens allowed"),
+    ],
+    ["overflow", 400, { error: "This model's maximum prompt length is 131072" }],
+    ["overflow", 400, { message: "Prompt contains 40000 tokens, too large for model with 32768" }],
+    ["overflow", 400, ""],
+    [
+      "invalid_image",
+      400,
+      said("messages.0.content.1.image.source.base64: image exceeds 5 MB maximum"),
+    ],
+    ["invalid_image", 500, said("image input is not supported")],
+    ["blocked", 400, said("Filtered", { code: "content_filter" })],
+    ["invalid_request", 404, said("No such model")],
+    ["invalid_request", 422, { detail: [{ msg: "Extra inputs are not permitted" }] }],
+  ])("is %s for %i %j", async (kind, status, body) => {
+    const error = await refusal(status, body);
+    const retryable = ["rate_limit", "overload", "timeout"].includes(kind);
+
+    expect(error).toMatchObject({ kind, status, retryable, provider: "groq" });
+    expect(error.message).not.toContain("\n");
+  });
+
+  it("keeps the provider's words, and says what to do", async () => {
+    expect((await refusal(401, said("Who are you?"))).message).toBe(
+      '"groq" refused the credentials (401): Who are you? Check GROQ_API_KEY, providers.groq.apiKey or getApiKey.',
+    );
+  });
+
+  it.each<[Record<string, string>, number | undefined, boolean]>([
+    [{ "retry-after": "2" }, 2000, true],
+    [{ "retry-after": "2", "retry-after-ms": "1500" }, 1500, true],
+    [{ "retry-after": "Thu, 01 Jan 2026 00:00:30 GMT" }, 30_000, true],
+    [{ "retry-after": "soon" }, undefined, true],
+    [{ "retry-after": "86400" }, 86_400_000, false],
+    [{ "x-should-retry": "false" }, undefined, false],
+  ])("with %j asks for %s ms", async (headers, retryAfterMs, retryable) => {
+    vi.setSystemTime("2026-01-01T00:00:00Z");
+    onTestFinished(() => void vi.useRealTimers());
+
+    expect(await refusal(429, "", headers)).toMatchObject({
+      kind: "rate_limit",
+      retryAfterMs,
+      retryable,
+    });
+  });
+
+  it("has the delay that Gemini puts in its details", async () => {
+    expect(
+      (await refusal(429, said("No", { details: [{}, { retryDelay: "1.5s" }] }))).retryAfterMs,
+    ).toBe(1500);
+  });
+});
+
+describe("secrets", () => {
+  const shown = (error: unknown) => inspect(error, { depth: 9 });
+
+  it("are taken out of a provider's words, also where the message is clipped", async () => {
+    const headers = { "x-proxy-token": "Bearer proxy-secret" };
+    const words = `${KEY} ${encodeURIComponent(KEY)} proxy-secret sk-proj-****************abcd ${`${KEY} `.repeat(99)}`;
+    const error = await refusal(401, said(words), {}, { providers: { groq: { headers } } });
+
+    expect(error.message).toContain("[redacted]");
+    expect(shown(error)).not.toMatch(/secret|my\/|abcd/);
+  });
+
+  it("are taken out of an error inside a stream", async () => {
+    expect(shown(await refusal(200, framed("openai-chat", [said(KEY)]).toString()))).not.toContain(
+      KEY,
+    );
+  });
+
+  it("are taken out of a transport's error, and its cause is not kept", async () => {
+    const fetch = () =>
+      Promise.reject(new Error("fetch failed", { cause: new Error(`sent ${KEY}`) }));
+    const error = await refusal(200, "", {}, { fetch });
+
+    expect(error).toMatchObject({ kind: "transport", retryable: true });
+    expect(error.message).toContain("sent [redacted]");
+    expect(shown(error)).not.toContain(KEY);
+  });
+});
+
+describe("a mistake in the setup", () => {
+  it.each<[string, Json, string]>([
+    ["anthropic/claude-sonnet-5", {}, "Set ANTHROPIC_API_KEY"],
+    ["antropic/claude-sonnet-5", {}, 'Unknown provider "antropic"'],
+    ["constructor/x", {}, "Unknown provider"],
+    ["sonnet", {}, "Write provider/model"],
+    ["own/x", { providers: { own: {} } }, "providers.own.baseUrl"],
+    ["own/x", { providers: { own: { baseUrl: "localhost:8080" } } }, "an http or https URL"],
+    ["groq/x", { providers: { groq: { api: "openai" } } }, "one of anthropic-messages"],
+    ["groq/x", { env: { GROQ_API_KEY: "a\nb" } }, "line break"],
+    [
+      "groq/x",
+      { getApiKey: () => Promise.reject(new Error("Vault is sealed")) },
+      "Vault is sealed",
+    ],
+    ["groq/x", { thinking: "max" }, "thinking must be one of off"],
+    ["groq/x", { idleTimeoutMs: 0 }, "idleTimeoutMs must be a positive number"],
+    ["azure/x", { getApiKey: () => "key" }, "AZURE_OPENAI_ENDPOINT"],
+    ["vertex/x", { getApiKey: () => "key" }, "GOOGLE_CLOUD_PROJECT"],
+  ])("of %s with %o says %s", async (modelId, options, advice) => {
+    const { fetch, sent } = answering([]);
+    const error = await failureOf(complete(modelId, HI, { env: {}, fetch, ...options }));
+
+    expect(error).toMatchObject({ retryable: false, message: expect.stringContaining(advice) });
+    expect(sent).toEqual([]);
+  });
+
+  it("names a conversation that cannot be sent", async () => {
+    const items: Json = { type: "array" };
+    items.items = items;
+    const tools = [{ name: "loop", description: "", parameters: { properties: { items } } }];
+    const send = (conversation: Json) =>
+      requestFor("test/model", conversation, speaking("openai-chat"));
+
+    await expect(send({ messages: [] })).rejects.toThrow("no messages");
+    await expect(send({ messages: [{ role: "user" }] })).rejects.toThrow("AgentMessage");
+    await expect(send({ ...HI, tools })).rejects.toMatchObject({
+      kind: "config",
+      message: expect.stringContaining('"loop"'),
+    });
+  });
+});
