@@ -60,14 +60,12 @@ export class Recap {
         this.#growingCall(signal.id, signal.name).argumentsText += signal.delta;
         this.#retry = undefined;
         break;
-      case "message":
-        this.#messages.push({
-          entryId: signal.entryId,
-          role: signal.role,
-          message: signal.message,
-        });
+      case "message": {
+        const { kind: _kind, ...entry } = signal;
+        this.#messages.push(entry);
         if (signal.role === "assistant") this.#dropPartial();
         break;
+      }
       case "tool_start":
         this.#running = [...this.#running, { id: signal.id, name: signal.name, progress: "" }];
         break;

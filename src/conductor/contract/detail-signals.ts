@@ -8,6 +8,8 @@ export type EntryMessage = {
   readonly entryId: string;
   readonly role: TranscriptRole;
   readonly message: AgentMessage;
+  /** The `requestId` that a prompt was submitted with. */
+  readonly requestId?: string;
 };
 
 /** The reply that is streaming. An `assistant` message or a `restart` empties it. */

@@ -187,8 +187,14 @@ export class Announcer {
 
 const STATUS_FIELDS = ["state", "busy", "interrupted", "queue", "thinking", "name"] as const;
 
-function toEntryMessage({ id, role, content }: TranscriptEntry): EntryMessage {
-  return { entryId: id, role, message: content };
+function toEntryMessage({ id, role, content, meta }: TranscriptEntry): EntryMessage {
+  const requestId = meta?.requestId;
+  return {
+    entryId: id,
+    role,
+    message: content,
+    ...(typeof requestId === "string" && { requestId }),
+  };
 }
 
 function missingFrom(
