@@ -22,6 +22,8 @@ export type UserRow = {
   readonly parentId: string | null;
   readonly text: string;
   readonly images: readonly ImageBlock[];
+  /** The `requestId` that it was submitted with. */
+  readonly requestId?: string;
 };
 
 /** The words of one reply. A reply with nothing but calls has no such row. */

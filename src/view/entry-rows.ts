@@ -28,7 +28,8 @@ export function extendThread(thread: Thread, entry: EntryMessage, settled: Row[]
   return { leaf: entry.entryId, open: open.slice(cut), callIds };
 }
 
-function withEntry(thread: Thread, { entryId, role, message }: EntryMessage): Omit<Thread, "leaf"> {
+function withEntry(thread: Thread, entry: EntryMessage): Omit<Thread, "leaf"> {
+  const { entryId, role, message, requestId } = entry;
   const { leaf, open, callIds } = thread;
   if (message.role === "toolResult") return { open: answer(open, entryId, message), callIds };
   if (message.role === "assistant") {
@@ -41,7 +42,13 @@ function withEntry(thread: Thread, { entryId, role, message }: EntryMessage): Om
   if (role !== "user") {
     return { open: [...open, { kind: role === "condense" ? role : "note", ...said }], callIds };
   }
-  const row: Row = { kind: "user", ...said, parentId: leaf, images: imagesOf(message) };
+  const row: Row = {
+    kind: "user",
+    ...said,
+    parentId: leaf,
+    images: imagesOf(message),
+    ...(requestId !== undefined && { requestId }),
+  };
   return { open: [...open.map(abandon), row], callIds: [] };
 }
 

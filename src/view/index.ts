@@ -1,3 +1,4 @@
+export { connect } from "./connect.js";
 export type {
   AssistantRow,
   CondenseRow,
@@ -13,4 +14,10 @@ export type {
   ViewStore,
 } from "./contract.js";
 export { emptyView, reduceView } from "./reduce-view.js";
+export {
+  type ConnectOptions,
+  type RemoteSession,
+  type RemoteView,
+  SessionRequestError,
+} from "./remote-contract.js";
 export { viewStore } from "./view-store.js";
