@@ -12,7 +12,7 @@ import type { SignalSource } from "../view/index.js";
  */
 export interface ServedSession extends SignalSource {
   submit(input: string, options?: InputOptions): unknown;
-  /** Used for steering, and only while the session is busy. */
+  /** Steers a session that was last heard to be busy. A stand-in runs it even if the turn has ended. */
   enqueue(input: string, mode?: QueueMode, options?: InputOptions): unknown;
   clearQueue(): unknown;
   abort(): unknown;
@@ -20,8 +20,8 @@ export interface ServedSession extends SignalSource {
   continueTurn(): unknown;
   fork(entryId: string | null, options?: ForkOptions): unknown;
   /**
-   * Resolves when every command so far is stored. With it, a request is answered as soon as its
-   * command is stored, however long the turn takes. Without it, once the command resolves.
+   * For a session whose commands resolve only when their turn ends, as a conductor's do: a request
+   * is then answered once this says that its command is stored. Without it, once the command resolves.
    */
   flush?(): Promise<void>;
   /** Called on eviction and on `close()`. A stand-in lets go of its subscription and stops no turn. */
@@ -57,7 +57,7 @@ export type OpenContext = { readonly tenant: string | undefined };
 export type ServerLimits = {
   /** The largest request body, in bytes. Default 16 MiB. */
   readonly bodyBytes?: number;
-  /** How much of a session's latest events is kept for clients that return or lag. Default 1 MiB. */
+  /** How much of a session's latest events is kept for clients that return or lag, as JSON. Default 1 MiB. */
   readonly replayBytes?: number;
   /** Sessions open at once. Past it the longest idle is evicted, or the answer is 503. Default 10,000. */
   readonly sessions?: number;
@@ -82,7 +82,7 @@ export type SessionHandlerOptions = {
   /** Other origins whose pages may call, such as `https://app.example.com`. They get CORS headers. */
   readonly allowedOrigins?: readonly string[];
   readonly limits?: ServerLimits;
-  /** Hears of every failure that a client is told nothing about. */
+  /** Hears of every failure that a client is told nothing about. Default `console.error`. */
   readonly onError?: (error: unknown) => void;
 };
 

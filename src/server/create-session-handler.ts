@@ -1,0 +1,106 @@
+import { isRecord } from "../internal/index.js";
+import type {
+  SessionAccess,
+  SessionAction,
+  SessionHandler,
+  SessionHandlerOptions,
+} from "./contract.js";
+import { readJson } from "./http/body.js";
+import { admitOrigin, preflightResponse } from "./http/origins.js";
+import { failureResponse, Refusal } from "./http/refusal.js";
+import { ROUTES } from "./routes.js";
+import { Commands } from "./sessions/commands.js";
+import { Pool } from "./sessions/pool.js";
+import { type Settings, settingsOf } from "./settings.js";
+
+/** The id is one that a conductor accepts, and so is safe as a file name. */
+const PATH = /\/(\w[\w.-]{0,127})\/([a-z-]+)$/;
+
+const COMMON_HEADERS = {
+  // `no-transform` also keeps compressing proxies from holding events back.
+  "cache-control": "no-store, no-transform",
+  "x-content-type-options": "nosniff",
+};
+
+/**
+ * Serves sessions over HTTP, as a standard `(Request) => Response` function.
+ *
+ * @example
+ * ```ts
+ * const handler = createSessionHandler({
+ *   authorize: (request, { sessionId }) => owns(request, sessionId),
+ *   async open(sessionId) {
+ *     const session = createConductor({ modelId: "anthropic/claude-sonnet-5", sessionsDir: ".sessions" });
+ *     await session.resume(sessionId, { create: true });
+ *     return session;
+ *   },
+ * });
+ * createServer(toNodeListener(handler)).listen(3000, "127.0.0.1");
+ * ```
+ */
+export function createSessionHandler(options: SessionHandlerOptions): SessionHandler {
+  const settings = settingsOf(options);
+  const pool = new Pool(settings);
+
+  async function handle(request: Request): Promise<Response> {
+    let cors: Record<string, string> = {};
+    try {
+      cors = admitOrigin(request, settings.allowedOrigins);
+      return withHeaders(await serve(request, settings, pool), cors);
+    } catch (error) {
+      const report = request.signal.aborted ? () => undefined : settings.report;
+      return withHeaders(failureResponse(error, report), cors);
+    }
+  }
+  return Object.assign(handle, { close: () => pool.close() });
+}
+
+async function serve(request: Request, settings: Settings, pool: Pool): Promise<Response> {
+  const { limits, report } = settings;
+  const { method } = request;
+  const access = accessOf(request);
+  if (method === "OPTIONS") return preflightResponse(request);
+  const methods = ROUTES[access.action];
+  const route = Object.hasOwn(methods, method) ? methods[method] : undefined;
+  if (!route) {
+    const allow = Object.keys(methods).join(", ");
+    const refusal = new Refusal("wrong_method", `"${access.action}" takes ${allow}.`);
+    return withHeaders(failureResponse(refusal, report), { allow });
+  }
+
+  const verdict: unknown = await settings.authorize(request, access);
+  if (verdict instanceof Response) return verdict;
+  const tenant =
+    isRecord(verdict) && typeof verdict.tenant === "string" ? verdict.tenant : undefined;
+  if (verdict !== true && !tenant)
+    throw new Refusal("forbidden", "You may not do this to this session.");
+
+  const visit = route(method === "POST" ? await readJson(request, limits.bodyBytes) : undefined);
+  return pool.use({ sessionId: access.sessionId, tenant }, async (open) =>
+    visit({
+      request,
+      feed: open.feed,
+      lifetimeMs: limits.streamMs,
+      commands: new Commands(open, report),
+      isLocal: open.session.flush !== undefined,
+    }),
+  );
+}
+
+function accessOf({ url }: Request): SessionAccess {
+  const [, sessionId, action = ""] = PATH.exec(new URL(url).pathname) ?? [];
+  if (sessionId && Object.hasOwn(ROUTES, action))
+    return { sessionId, action: action as SessionAction };
+  throw new Refusal(
+    "not_found",
+    `The path must end in /<sessionId>/<action>. An id has up to 128 letters, digits, "_", "-" or "."; the actions are ${Object.keys(ROUTES).join(", ")}.`,
+  );
+}
+
+/** A copy, since the headers of a host's own response may be immutable. */
+function withHeaders(original: Response, headers: Record<string, string>): Response {
+  const response = new Response(original.body, original);
+  for (const [name, value] of Object.entries({ ...COMMON_HEADERS, ...headers }))
+    response.headers.set(name, value);
+  return response;
+}

@@ -1,0 +1,17 @@
+export type {
+  Authorization,
+  OpenContext,
+  ServedSession,
+  ServerLimits,
+  SessionAccess,
+  SessionAction,
+  SessionHandler,
+  SessionHandlerOptions,
+} from "./contract.js";
+export { createSessionHandler } from "./create-session-handler.js";
+export {
+  type NodeRequest,
+  type NodeResponse,
+  nodeRequestOf,
+  toNodeListener,
+} from "./node-listener.js";

@@ -1,0 +1,91 @@
+import type { ResetSignal } from "../../conductor/index.js";
+import { Recap } from "../../internal/index.js";
+import { emptyView, reduceView, type View, type ViewSignal } from "../../view/index.js";
+import { ReplayLog } from "./replay-log.js";
+import { frameOf, resetFrame, withoutCauses } from "./wire.js";
+
+/** One subscription to a session, numbered and folded, which all of its clients read. */
+export class Feed {
+  view: View = emptyView;
+  closed = false;
+  /** Makes ids mean nothing to another node, to this one after a restart, or after an eviction. */
+  readonly #epoch = crypto.getRandomValues(new BigUint64Array(1))[0]?.toString(36);
+  readonly #log: ReplayLog;
+  readonly #watchers = new Set<() => void>();
+  #recap: Recap | undefined;
+
+  /** `onRest` is called whenever there comes to be neither a watcher nor work. */
+  constructor(
+    replayBytes: number,
+    private readonly onRest: () => void,
+  ) {
+    this.#log = new ReplayLog(replayBytes);
+  }
+
+  get resting(): boolean {
+    return this.#watchers.size === 0 && !this.view.busy;
+  }
+
+  take(raw: ViewSignal): void {
+    const signal = withoutCauses(raw);
+    const wasBusy = this.view.busy;
+    this.view = reduceView(this.view, signal);
+    if (signal.kind === "reset") this.#recap ??= new Recap(signal);
+    this.#recap?.apply(signal);
+    this.#log.append(
+      signal.kind === "reset" ? signal : frameOf(this.#id(this.#log.last + 1), signal),
+    );
+    for (const watcher of this.#watchers) watcher();
+    if (wasBusy && this.resting) this.onRest();
+  }
+
+  /** Calls back after every signal and on closing. The session is not evicted meanwhile. */
+  watch(watcher: () => void): () => void {
+    this.#watchers.add(watcher);
+    return () => {
+      if (this.#watchers.delete(watcher) && this.resting) this.onRest();
+    };
+  }
+
+  /** Resolves when the view is as wanted, the feed closes, or the signal aborts. */
+  until(isWanted: (view: View) => boolean, signal: AbortSignal): Promise<void> {
+    return new Promise((resolve) => {
+      const check = (): void => {
+        if (!(this.closed || signal.aborted || isWanted(this.view))) return;
+        unwatch();
+        signal.removeEventListener("abort", check);
+        resolve();
+      };
+      const unwatch = this.watch(check);
+      signal.addEventListener("abort", check);
+      check();
+    });
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const watcher of this.#watchers) watcher();
+  }
+
+  /** Everything so far. The feed must have had its first reset. */
+  snapshot(): ResetSignal {
+    return (this.#recap as Recap).toReset();
+  }
+
+  /** The frames after `lastEventId`, with `undefined` whenever it has caught up. A gap gives a reset. */
+  *framesAfter(lastEventId: string | null): Generator<string | undefined, never> {
+    const [, epoch, number] = /^(\w+)-(\d+)$/.exec(lastEventId ?? "") ?? [];
+    let sent = epoch === this.#epoch ? Number(number) : Number.NaN;
+    for (;;) {
+      while (sent === this.#log.last) yield undefined;
+      const frame = this.#log.at(sent + 1);
+      sent = frame === undefined ? this.#log.last : sent + 1;
+      if (typeof frame === "string") yield frame;
+      else yield* resetFrame(this.#id(sent), frame ?? this.snapshot());
+    }
+  }
+
+  #id(number: number): string {
+    return `${this.#epoch}-${number}`;
+  }
+}

@@ -1,0 +1,129 @@
+import { codeOf } from "../../internal/index.js";
+import type { ServedSession } from "../contract.js";
+import { Refusal } from "../http/refusal.js";
+import type { Settings } from "../settings.js";
+import { Feed } from "./feed.js";
+
+const FIRST_RESET_MS = 30_000;
+
+export type OpenSession = { readonly session: ServedSession; readonly feed: Feed };
+export type SessionAddress = { readonly sessionId: string; readonly tenant: string | undefined };
+
+type Slot = {
+  readonly key: string;
+  readonly feed: Feed;
+  readonly opened: Promise<{ readonly session: ServedSession; unsubscribe(): void }>;
+  /** Set once it is being disposed. The session is opened again only after that. */
+  gone?: Promise<void>;
+  idleTimer?: ReturnType<typeof setTimeout>;
+};
+
+/** The sessions in memory: each is opened once, on demand, and disposed when it has long been idle. */
+export class Pool {
+  /** In the order that they last came to rest. */
+  readonly #slots = new Map<string, Slot>();
+  #closed = false;
+
+  constructor(private readonly settings: Settings) {}
+
+  /** Holds a session open for `work`. One that another writer has moved on is reopened, once. */
+  async use<T>(address: SessionAddress, work: (open: OpenSession) => Promise<T>): Promise<T> {
+    try {
+      return await this.#attempt(address, work);
+    } catch (error) {
+      if (codeOf(error) !== "conflict") throw error;
+      return await this.#attempt(address, work);
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await Promise.all([...this.#slots.values()].map((slot) => this.#drop(slot)));
+  }
+
+  async #attempt<T>(address: SessionAddress, work: (open: OpenSession) => Promise<T>): Promise<T> {
+    const key = JSON.stringify([address.tenant, address.sessionId]);
+    while (this.#slots.get(key)?.gone) await this.#slots.get(key)?.gone;
+    if (this.#closed) throw new Refusal("unavailable", "The server is shutting down.");
+    const slot = this.#slots.get(key) ?? this.#add(key, address);
+    const { feed } = slot;
+    const release = feed.watch(() => undefined);
+    try {
+      const { session } = await slot.opened;
+      if (!feed.view.ready)
+        await feed.until(({ ready }) => ready, AbortSignal.timeout(FIRST_RESET_MS));
+      if (!feed.view.ready || feed.closed)
+        throw new Refusal("unavailable", "The session is not available just now. Try again.");
+      return await work({ session, feed });
+    } catch (error) {
+      if (!feed.view.ready || ["conflict", "disposed"].includes(codeOf(error) ?? ""))
+        await this.#drop(slot);
+      throw error;
+    } finally {
+      release();
+    }
+  }
+
+  #add(key: string, address: SessionAddress): Slot {
+    const { limits } = this.settings;
+    if (this.#slots.size >= limits.sessions) this.#makeRoom();
+    const feed = new Feed(limits.replayBytes, () => this.#rest(slot));
+    const slot: Slot = { key, feed, opened: this.#open(address, feed) };
+    this.#slots.set(key, slot);
+    return slot;
+  }
+
+  async #open({ sessionId, tenant }: SessionAddress, feed: Feed): Slot["opened"] {
+    const session = await this.settings.open(sessionId, { tenant });
+    if (!session) throw new Refusal("unknown_session", `There is no session "${sessionId}".`);
+    return {
+      session,
+      unsubscribe: session.subscribe((signal) => feed.take(signal), { detail: true }),
+    };
+  }
+
+  #makeRoom(): void {
+    const { sessions } = this.settings.limits;
+    const staying = [...this.#slots.values()].filter(({ gone }) => !gone);
+    if (staying.length < sessions) return;
+    const longestIdle = staying.find(({ feed }) => feed.resting);
+    if (!longestIdle)
+      throw new Refusal("unavailable", `All ${sessions} sessions of this server are in use.`);
+    void this.#drop(longestIdle);
+  }
+
+  #rest(slot: Slot): void {
+    if (slot.gone) return;
+    this.#slots.delete(slot.key);
+    this.#slots.set(slot.key, slot);
+    clearTimeout(slot.idleTimer);
+    slot.idleTimer = setTimeout(() => void this.#evict(slot), this.settings.limits.idleMs).unref();
+  }
+
+  async #evict(slot: Slot): Promise<void> {
+    if (!slot.feed.resting) return;
+    try {
+      await (await slot.opened).session.flush?.();
+    } catch (error) {
+      // Memory holds the only copy of what the store would not take.
+      if (codeOf(error) === "persistence") return this.#rest(slot);
+    }
+    if (slot.feed.resting) await this.#drop(slot);
+  }
+
+  #drop(slot: Slot): Promise<void> {
+    clearTimeout(slot.idleTimer);
+    slot.gone ??= slot.opened
+      .then(
+        async ({ session, unsubscribe }) => {
+          unsubscribe();
+          await session.dispose();
+        },
+        () => undefined,
+      )
+      .catch(this.settings.report)
+      .finally(() => this.#slots.delete(slot.key));
+    slot.feed.close();
+    return slot.gone;
+  }
+}
