@@ -1,0 +1,12 @@
+/** The part of a `pg.Pool` that is used. No connection is kept between two statements. */
+export type PostgresPool = {
+  query(text: string, values?: unknown[]): Promise<{ readonly rows: unknown[] }>;
+};
+
+/** Where data is kept, and how long a silent owner keeps it locked. */
+export type PostgresOptions = {
+  /** Holds the tables, and is created on first use. Default `"continuo"`. */
+  readonly schema?: string;
+  /** How long a lock outlives its owner's last sign of life. Default 30,000; at least 100. */
+  readonly leaseMs?: number;
+};

@@ -1,0 +1,2 @@
+export type { PostgresOptions, PostgresPool } from "./contract.js";
+export { postgresStore } from "./postgres-store.js";

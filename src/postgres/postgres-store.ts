@@ -1,0 +1,183 @@
+import {
+  ConductorError,
+  checkSessionId,
+  type SessionInfo,
+  type SessionLock,
+  TRANSCRIPT_SCHEMA,
+  type TranscriptRecord,
+  type TranscriptStore,
+} from "../conductor/index.js";
+import { isPrompt, isRecord, isSettings, openSchema, sessionInfo } from "../internal/index.js";
+import type { PostgresOptions, PostgresPool } from "./contract.js";
+import { inUse, type Lease, Leases } from "./leases.js";
+import { SESSION_TABLES } from "./session-tables.js";
+
+/** A writer needs the lease's token in `$2`, or, with no token, a session that nobody holds. */
+const MAY_WRITE = `CASE WHEN $2::uuid IS NULL THEN owner IS NULL OR expires_at < clock_timestamp()
+  ELSE owner IS NOT DISTINCT FROM $2 END`;
+
+// The update is the fence and the length check; the records go in only if it matched.
+const APPEND = `
+  WITH grown AS (
+    UPDATE $schema.sessions SET
+      length = length + cardinality($4::text[]),
+      owner = $2::uuid,
+      updated_at = clock_timestamp(),
+      name_json = coalesce($5, name_json),
+      first_prompt_json = coalesce(first_prompt_json, $6)
+    WHERE id = $1 AND length = $3 AND ${MAY_WRITE} RETURNING id
+  ), added AS (
+    INSERT INTO $schema.records
+    SELECT id, $3 + nth - 1, json FROM grown, unnest($4) WITH ORDINALITY AS given (json, nth)
+  )
+  SELECT id FROM grown`;
+
+const REMOVE = `
+  WITH gone AS (DELETE FROM $schema.sessions WHERE id = $1 AND owner = $2 RETURNING id),
+    emptied AS (DELETE FROM $schema.records WHERE session_id IN (SELECT id FROM gone))
+  SELECT id FROM gone`;
+
+const LIST = `
+  SELECT id, name_json, first_prompt_json, extract(epoch FROM updated_at) * 1000 AS changed_at
+  FROM $schema.sessions WHERE length > 0 ORDER BY updated_at DESC`;
+
+type ListedRow = {
+  id: string;
+  name_json: string | null;
+  first_prompt_json: string | null;
+  changed_at: string;
+};
+
+/**
+ * Keeps sessions in PostgreSQL, for any number of processes. It does no I/O until its first use,
+ * which creates or upgrades its tables. The pool stays the caller's to end.
+ *
+ * @example
+ * ```ts
+ * const pool = new pg.Pool({ connectionString }).on("error", console.error);
+ * const session = createConductor({ modelId }, { store: postgresStore(pool) });
+ * ```
+ */
+export function postgresStore(
+  pool: PostgresPool,
+  { schema = "continuo", leaseMs }: PostgresOptions = {},
+): Required<TranscriptStore> {
+  const query = openSchema(pool, schema, SESSION_TABLES);
+  const leases = new Leases(query, leaseMs);
+  /** A lost lease stays until it is released, so that its holder's appends are still known as its. */
+  const locks = new Map<string, Lease>();
+
+  async function tryAppend(
+    id: string,
+    records: readonly TranscriptRecord[],
+    expected: number,
+    token: string | undefined,
+  ): Promise<boolean> {
+    const texts = records.map((record) => JSON.stringify(record));
+    if (!token && expected === 0) {
+      await query("INSERT INTO $schema.sessions (id) VALUES ($1) ON CONFLICT DO NOTHING", [id]);
+    }
+    const values = [id, token, expected, texts, ...summaryOf(id, records)];
+    return (await query(APPEND, values)).length > 0;
+  }
+
+  /** The session's length, unless this writer is fenced out. */
+  async function lengthFor(id: string, token: string | undefined): Promise<number> {
+    const [log] = await query<{ length: number; writable: boolean }>(
+      `SELECT length, ${MAY_WRITE} AS writable FROM $schema.sessions WHERE id = $1`,
+      [id, token],
+    );
+    if (log?.writable) return log.length;
+    if (token) throw leases.lose(id, token);
+    if (log) throw inUse(id);
+    return 0;
+  }
+
+  return {
+    async read(id): Promise<TranscriptRecord[] | undefined> {
+      checkSessionId(id);
+      // Driven by the length, so that a row deleted by hand reads as damage rather than as nothing.
+      const rows = await query<{ json: string | null }>(
+        `SELECT json
+         FROM generate_series(0, (SELECT length - 1 FROM $schema.sessions WHERE id = $1)) AS nth
+         LEFT JOIN $schema.records ON session_id = $1 AND position = nth ORDER BY nth`,
+        [id],
+      );
+      return rows.length > 0 ? rows.map(({ json }) => parseRecord(json)) : undefined;
+    },
+
+    async append(id, records, expected): Promise<void> {
+      checkSessionId(id);
+      const { token, lost } = locks.get(id) ?? {};
+      lost?.throwIfAborted();
+      if (records.length > 0 && (await tryAppend(id, records, expected, token))) return;
+      const length = await lengthFor(id, token);
+      if (length === expected && records.length === 0) return;
+      if (length === expected) throw inUse(id);
+      throw new ConductorError(
+        "conflict",
+        `Session "${id}" holds ${length} records, not the ${expected} expected. Resume it to catch up.`,
+      );
+    },
+
+    async acquire(id): Promise<SessionLock> {
+      checkSessionId(id);
+      if (locks.has(id)) throw inUse(id);
+      const lease = await leases.take(id);
+      locks.set(id, lease);
+      return {
+        lost: lease.lost,
+        async release(): Promise<void> {
+          if (locks.get(id) !== lease) return;
+          locks.delete(id);
+          await lease.release();
+        },
+      };
+    },
+
+    async list(): Promise<SessionInfo[]> {
+      return (await query<ListedRow>(LIST)).map(toSessionInfo);
+    },
+
+    async remove(id): Promise<void> {
+      checkSessionId(id);
+      // Under a lease, so that no append commits unseen by the statement that deletes the records.
+      const { token, release } = await leases.take(id);
+      try {
+        if ((await query(REMOVE, [id, token])).length === 0) throw leases.lose(id, token);
+      } finally {
+        await release();
+      }
+    },
+  };
+}
+
+/** What the records say of the name and the first prompt, or null where they are silent. */
+function summaryOf(id: string, records: readonly TranscriptRecord[]): (string | null)[] {
+  const { name = null, firstPrompt = null } = sessionInfo(id, 0, records);
+  return [
+    records.some(isSettings) ? JSON.stringify(name) : null,
+    records.some(isPrompt) ? JSON.stringify(firstPrompt) : null,
+  ];
+}
+
+function toSessionInfo(row: ListedRow): SessionInfo {
+  const name: unknown = JSON.parse(row.name_json ?? "null");
+  const firstPrompt: unknown = JSON.parse(row.first_prompt_json ?? "null");
+  return {
+    sessionId: row.id,
+    ...(typeof name === "string" && { name }),
+    updatedAt: new Date(Number(row.changed_at)).toISOString(),
+    ...(typeof firstPrompt === "string" && { firstPrompt }),
+  };
+}
+
+function parseRecord(json: string | null): TranscriptRecord {
+  try {
+    const record: unknown = JSON.parse(json ?? "null");
+    if (isRecord(record)) return record as TranscriptRecord;
+  } catch {
+    // Reported in its place, like any other record that is not one.
+  }
+  return { schema: TRANSCRIPT_SCHEMA, kind: "damaged" };
+}
