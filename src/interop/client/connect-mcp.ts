@@ -1,0 +1,22 @@
+import { checkServers } from "../config/parse-servers.js";
+import type { ConnectMcpOptions, McpFleet, McpServers } from "../contract.js";
+import { settingsOf } from "./settings.js";
+
+/**
+ * Connects to MCP servers, all at once. One that fails shows in `status()` and leaves the others
+ * working; only a bad config or a missing `@modelcontextprotocol/client` rejects.
+ *
+ * @example
+ * const fleet = await connectMcp({ docs: { url: "https://example.com/mcp" } });
+ * fleet.attach(session, { tools: toolBox("coding") });
+ */
+export async function connectMcp(
+  servers: McpServers,
+  options: ConnectMcpOptions = {},
+): Promise<McpFleet> {
+  const [checked, settings] = [checkServers(servers), settingsOf(options)];
+  const { openFleet } = await import("./fleet.js");
+  const fleet = await openFleet(checked, settings);
+  if (!options.background) await fleet.whenSettled();
+  return fleet;
+}

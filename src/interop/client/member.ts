@@ -1,0 +1,131 @@
+import type { Progress, RequestOptions } from "@modelcontextprotocol/client";
+import { toolOutcome } from "../../capabilities/index.js";
+import { headOf, isRecord, messageOf, oneLine, untilAborted } from "../../internal/index.js";
+import type { AgentTool, ToolContext, ToolOutcome } from "../../runtime/index.js";
+import type { McpNotice, McpServerConfig, McpServerStatus } from "../contract.js";
+import { exposedName } from "../convert/names.js";
+import { outcomeOf } from "../convert/results.js";
+import { fromMcpSchema } from "../convert/schemas.js";
+import type { Connection, Fields } from "./connection.js";
+import { Link } from "./link.js";
+import type { ClientSdk } from "./sdk.js";
+import type { Settings } from "./settings.js";
+
+const MAX_DESCRIPTION = 8000;
+
+type Caller = Partial<Pick<ToolContext, "signal" | "progress">>;
+
+/** One server of a fleet: its link, and its tools as agent tools. */
+export class Member {
+  readonly link: Link;
+  /** Kept while the server is away, since calling one is what brings it back. */
+  tools: readonly AgentTool[] = [];
+  #dropped: readonly string[] = [];
+  #stale: readonly string[] = [];
+  #schemas = new Map<string, unknown>();
+
+  constructor(
+    sdk: ClientSdk,
+    readonly name: string,
+    config: McpServerConfig,
+    private readonly settings: Settings,
+    private readonly notify: (notice: McpNotice) => void,
+  ) {
+    this.link = new Link(sdk, name, config, settings, {
+      notice: (kind) => notify({ kind, server: name }),
+      listed: (listing) => this.#take(listing),
+    });
+  }
+
+  status(): McpServerStatus {
+    const tools = this.tools.map(({ name }) => name);
+    const warnings = [...this.#dropped, ...this.#stale];
+    return { name: this.name, ...this.link.standing, tools, warnings };
+  }
+
+  /** Runs requests under the caller's signal and the fleet's timeout. */
+  ask<T>(
+    work: (connection: Connection, options: RequestOptions) => Promise<T>,
+    signal: AbortSignal | undefined,
+  ): Promise<T> {
+    const options = { signal, timeout: this.settings.callTimeoutMs };
+    return this.link.use((connection) => work(connection, options), signal);
+  }
+
+  async call(name: string, args: Fields, { signal, progress }: Caller): Promise<ToolOutcome> {
+    const onprogress = (update: Progress): void => progress?.(progressLine(update));
+    const result = await this.ask(
+      (connection, options) =>
+        connection.callTool(name, args, this.#schemas.get(name), {
+          ...options,
+          onprogress,
+          resetTimeoutOnProgress: true,
+        }),
+      signal,
+    );
+    // If the call changed the server's tools, the next request must have them. An abort ends only this wait.
+    await untilAborted(this.link.whenSettled(), signal ?? this.link.signal).catch(() => {});
+    return outcomeOf(result, this.settings.maxResultChars);
+  }
+
+  async close(): Promise<void> {
+    const ended = this.link.close();
+    this.#offer([]);
+    await ended;
+  }
+
+  #take(listing: readonly Fields[] | Error): void {
+    if (this.link.signal.aborted) return;
+    if (listing instanceof Error) {
+      this.#stale = [`The tool list changed and could not be read again. ${listing.message}`];
+      this.notify({ kind: "status", server: this.name });
+      return;
+    }
+    const tools = new Map<string, AgentTool>();
+    const dropped: string[] = [];
+    for (const entry of listing) {
+      try {
+        const tool = this.#toolOf(entry);
+        if (tools.has(tool.name)) throw new Error(`another tool is also called ${tool.name}`);
+        tools.set(tool.name, tool);
+      } catch (error) {
+        dropped.push(oneLine(`The tool "${entry.name}" was left out: ${messageOf(error)}.`));
+      }
+    }
+    this.#schemas = new Map(listing.map(({ name, inputSchema }) => [String(name), inputSchema]));
+    this.#dropped = dropped;
+    this.#stale = [];
+    // Sorted, so that a server that shuffles its list does not spoil the provider's prompt cache.
+    this.#offer([...tools.values()].sort((a, b) => (a.name < b.name ? -1 : 1)));
+  }
+
+  #offer(tools: readonly AgentTool[]): void {
+    if (JSON.stringify(tools) === JSON.stringify(this.tools)) return;
+    this.tools = tools;
+    this.notify({ kind: "tools", server: this.name });
+  }
+
+  #toolOf({ name, title, description, inputSchema, annotations, execution }: Fields): AgentTool {
+    if (isRecord(execution) && execution.taskSupport === "required") {
+      throw new Error("it runs only as an MCP task, which is not supported");
+    }
+    const original = String(name);
+    const about = [description, title].find((text) => typeof text === "string") ?? original;
+    const claimsReadOnly = isRecord(annotations) && annotations.readOnlyHint === true;
+    return {
+      name: exposedName(this.name, original),
+      description: headOf(about, MAX_DESCRIPTION).toWellFormed(),
+      parameters: fromMcpSchema(inputSchema),
+      readOnly: claimsReadOnly && this.settings.trusts(this.name),
+      execute: (args, context) =>
+        this.call(original, isRecord(args) ? args : {}, context).catch((error: unknown) => {
+          if (context.signal.aborted) throw error;
+          return toolOutcome({ content: messageOf(error), isError: true });
+        }),
+    };
+  }
+}
+
+function progressLine({ progress, total, message }: Progress): string {
+  return `${oneLine(message ?? (total ? `${progress}/${total}` : String(progress)))}\n`;
+}

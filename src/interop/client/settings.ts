@@ -1,0 +1,46 @@
+import type { CredentialStore } from "../../gateway/index.js";
+import type { ConnectMcpOptions } from "../contract.js";
+import { McpError } from "../mcp-error.js";
+import { memoryCredentials } from "../oauth/memory-credentials.js";
+
+/** The longest message that a server may send. */
+export const MAX_MESSAGE_BYTES = 32 * 1024 * 1024;
+
+/** The longest wait that a timer can hold. */
+const MAX_COUNT = 2 ** 31 - 1;
+
+export type Fetch = NonNullable<ConnectMcpOptions["fetch"]>;
+
+/** A fleet's options, checked and with their defaults. */
+export type Settings = {
+  readonly connectTimeoutMs: number;
+  readonly callTimeoutMs: number;
+  readonly maxResultChars: number;
+  readonly resourceTools: boolean;
+  readonly credentials: CredentialStore;
+  readonly fetch: Fetch;
+  trusts(server: string): boolean;
+  onError(error: unknown): void;
+};
+
+export function positive(name: string, value: number): number {
+  if (typeof value === "number" && value >= 1) return Math.min(Math.floor(value), MAX_COUNT);
+  throw new McpError("config", `${name} must be a number of at least 1, not ${String(value)}.`);
+}
+
+export function settingsOf(options: ConnectMcpOptions): Settings {
+  const { trustReadOnlyHints: trusted = false } = options;
+  if (typeof trusted !== "boolean" && !Array.isArray(trusted)) {
+    throw new McpError("config", "trustReadOnlyHints must be true, false or a list of servers.");
+  }
+  return {
+    connectTimeoutMs: positive("connectTimeoutMs", options.connectTimeoutMs ?? 30_000),
+    callTimeoutMs: positive("callTimeoutMs", options.callTimeoutMs ?? 120_000),
+    maxResultChars: positive("maxResultChars", options.maxResultChars ?? 50_000),
+    resourceTools: options.resourceTools ?? false,
+    credentials: options.credentials ?? memoryCredentials(),
+    fetch: options.fetch ?? ((url, init) => fetch(url, init)),
+    trusts: (server) => (typeof trusted === "boolean" ? trusted : trusted.includes(server)),
+    onError: options.onError ?? (() => {}),
+  };
+}

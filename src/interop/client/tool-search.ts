@@ -1,0 +1,87 @@
+import { defineTool, toolOutcome } from "../../capabilities/index.js";
+import type { AgentMessage } from "../../gateway/index.js";
+import { isRecord, oneLine } from "../../internal/index.js";
+import type { AgentTool } from "../../runtime/index.js";
+import type { McpServerStatus } from "../contract.js";
+
+const SEARCH_TOOL = "mcp_search_tools";
+const DEFAULT_LIMIT = 5;
+const MAX_LIMIT = 20;
+/** How much more a word counts in a name than in a description. */
+const NAME_WEIGHT = 3;
+
+/** Lower-case words without a plural ending, from prose, `snake_case` or `camelCase`. */
+function wordsOf(text: string): Set<string> {
+  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
+  const words = spaced.match(/[\p{L}\p{N}]+/gu) ?? [];
+  return new Set(words.map((word) => word.replace(/ies$/, "y").replace(/(?<=...)(es|s|e)$/, "")));
+}
+
+/** The tools that a query names exactly, or else those that share its words, rare ones counting most. */
+export function rankTools(tools: readonly AgentTool[], query: string): AgentTool[] {
+  const asked = new Set(query.split(/[\s,]+/));
+  const named = tools.filter(({ name }) => asked.has(name));
+  if (named.length > 0) return named;
+  const rows = tools.map((tool) => ({
+    tool,
+    name: wordsOf(tool.name),
+    about: wordsOf(tool.description),
+    score: 0,
+  }));
+  for (const word of wordsOf(query)) {
+    const hits = rows.filter(({ name, about }) => name.has(word) || about.has(word));
+    const rarity = Math.log(1 + rows.length / hits.length);
+    for (const row of hits) row.score += rarity * (row.name.has(word) ? NAME_WEIGHT : 1);
+  }
+  return rows
+    .filter(({ score }) => score > 0)
+    .sort((a, b) => b.score - a.score || a.name.size - b.name.size)
+    .map(({ tool }) => tool);
+}
+
+/** What earlier searches loaded, oldest first. The history is the only record, so it survives a restart. */
+export function loadedIn(messages: readonly AgentMessage[]): string[] {
+  return messages.flatMap((message) => {
+    if (message.role !== "toolResult" || message.toolName !== SEARCH_TOOL) return [];
+    const loaded = isRecord(message.details) ? message.details.loaded : undefined;
+    return Array.isArray(loaded) ? loaded.map(String) : [];
+  });
+}
+
+/** The tool with which a model finds others. `load` must offer them before the next request. */
+export function searchTool(
+  servers: readonly McpServerStatus[],
+  tools: readonly AgentTool[],
+  load: (names: readonly string[]) => void,
+): AgentTool {
+  const offering = servers.filter((server) => server.tools.length > 0);
+  const overview = offering.map((server) => `${server.name} (${server.tools.length})`).join(", ");
+  return defineTool<{ query: string; limit?: number }>({
+    name: SEARCH_TOOL,
+    description: `Find and load more tools. Those that match can be called from your next step on. Search before you decide that something cannot be done. Servers, with their number of tools: ${overview}.`,
+    parameters: {
+      type: "object",
+      properties: {
+        query: { type: "string", maxLength: 2000, description: "Keywords, or exact tool names." },
+        limit: {
+          type: "integer",
+          minimum: 1,
+          maximum: MAX_LIMIT,
+          description: `Default ${DEFAULT_LIMIT}.`,
+        },
+      },
+      required: ["query"],
+    },
+    readOnly: true,
+    execute({ query, limit = DEFAULT_LIMIT }): unknown {
+      const matches = rankTools(tools, query);
+      const found = matches.slice(0, limit);
+      if (found.length === 0) return `No tool matches. Try other words, or a server: ${overview}.`;
+      const loaded = found.map(({ name }) => name);
+      load(loaded);
+      const lines = found.map(({ name, description }) => `- ${name}: ${oneLine(description, 160)}`);
+      const heading = `Loaded ${found.length} of ${matches.length} matching tools:`;
+      return toolOutcome({ content: [heading, ...lines].join("\n"), details: { loaded } });
+    },
+  });
+}

@@ -1,0 +1,11 @@
+import type { Transport } from "@modelcontextprotocol/client";
+
+/** A transport, and what a connection needs to know beyond its messages. */
+export type Wire = {
+  readonly transport: Transport;
+  /** Why it stopped or was turned away, where that says more than the protocol's error. */
+  trouble(): Error | undefined;
+  stderr(): string;
+  /** Ends it and frees all that it holds. Never rejects. */
+  end(): Promise<void>;
+};

@@ -1,0 +1,60 @@
+import { isRecord } from "../../internal/index.js";
+
+/** Fills in the variables of the text found at `field`. */
+export type Expand = (text: string, field: string) => string;
+
+/** Reads the fields of one JSON object by kind. A missing or null field is `undefined`. */
+export class Fields {
+  readonly #values: Readonly<Record<string, unknown>>;
+  readonly #expand: Expand;
+
+  constructor(values: Readonly<Record<string, unknown>>, expand: Expand = (text) => text) {
+    this.#values = values;
+    this.#expand = expand;
+  }
+
+  text(name: string): string | undefined {
+    const value = this.#values[name] ?? undefined;
+    return value === undefined ? undefined : this.#textOf(value, name);
+  }
+
+  flag(name: string): boolean | undefined {
+    const value = this.#values[name] ?? undefined;
+    if (value === undefined || typeof value === "boolean") return value;
+    throw new Error(`"${name}" must be true or false`);
+  }
+
+  list(name: string): string[] | undefined {
+    const value = this.#values[name] ?? undefined;
+    if (value === undefined) return undefined;
+    if (!Array.isArray(value)) throw new Error(`"${name}" must be a list of strings`);
+    return value.map((item, index) => this.#textOf(item, `${name}[${index}]`));
+  }
+
+  map(name: string): Record<string, string> | undefined {
+    const value = this.#record(name);
+    if (!value) return undefined;
+    const present = Object.entries(value).filter(([, item]) => item !== undefined && item !== null);
+    return Object.fromEntries(
+      present.map(([key, item]) => [key, this.#textOf(item, `${name}.${key}`)]),
+    );
+  }
+
+  object(name: string): Fields | undefined {
+    const value = this.#record(name);
+    return value && new Fields(value, this.#expand);
+  }
+
+  #record(name: string): Record<string, unknown> | undefined {
+    const value = this.#values[name] ?? undefined;
+    if (value === undefined || isRecord(value)) return value;
+    throw new Error(`"${name}" must be an object`);
+  }
+
+  #textOf(value: unknown, field: string): string {
+    // People write a port or a switch without quotes.
+    if (typeof value === "number" || typeof value === "boolean") return String(value);
+    if (typeof value === "string") return this.#expand(value, field);
+    throw new Error(`${JSON.stringify(field)} must be a string`);
+  }
+}

@@ -1,0 +1,90 @@
+import type { ImageBlock, TextBlock } from "../../gateway/index.js";
+import { clipMiddle, isRecord, oneLine } from "../../internal/index.js";
+import type { ToolOutcome } from "../../runtime/index.js";
+
+type Block = TextBlock | ImageBlock;
+
+const MAX_IMAGES = 8;
+/** How many values at each end of structured content are looked for in the text. */
+const SAMPLED_VALUES = 32;
+
+function text(value: string): TextBlock {
+  return { type: "text", text: value };
+}
+
+function label(...facts: readonly unknown[]): string {
+  return oneLine(facts.filter((fact) => typeof fact === "string" && fact !== "").join(", "));
+}
+
+function resourceBlock({ uri, mimeType, text: body, blob }: Record<string, unknown>): Block {
+  if (typeof body === "string") return text(`[Resource: ${label(uri)}]\n${body}`);
+  if (typeof blob === "string" && typeof mimeType === "string") {
+    if (mimeType.startsWith("image/")) return { type: "image", data: blob, mimeType };
+    if (/^text\/|json$|xml$/.test(mimeType)) {
+      return resourceBlock({ uri, text: Buffer.from(blob, "base64").toString() });
+    }
+  }
+  return text(`[A binary resource was left out: ${label(uri, mimeType)}]`);
+}
+
+/** One piece of MCP content as a model can take it. What it cannot take is named. */
+export function blockOf(content: unknown): Block {
+  const fields = isRecord(content) ? content : {};
+  const { type, data, mimeType } = fields;
+  if (type === "text" && typeof fields.text === "string") return text(fields.text);
+  if (type === "image" && typeof data === "string")
+    return { type, data, mimeType: String(mimeType) };
+  if (type === "resource" && isRecord(fields.resource)) return resourceBlock(fields.resource);
+  if (type === "resource_link") {
+    return text(`[Resource link: ${label(fields.uri, fields.name, fields.description)}]`);
+  }
+  return text(`[Content that a model cannot take was left out: ${label(type, mimeType)}]`);
+}
+
+function textIn(blocks: readonly Block[]): string {
+  return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
+}
+
+/** Most servers send their data twice, and the model should pay for it once. */
+function isRepeated(data: unknown, content: readonly unknown[], blocks: readonly Block[]): boolean {
+  const values: string[] = [];
+  JSON.stringify(data, (_key, value: unknown) => {
+    if (typeof value === "string") values.push(JSON.stringify(value).slice(1, -1));
+    else if (typeof value !== "object") values.push(String(value));
+    return value;
+  });
+  const shown = JSON.stringify(content) + textIn(blocks);
+  const sample = new Set([...values.slice(0, SAMPLED_VALUES), ...values.slice(-SAMPLED_VALUES)]);
+  return blocks.length > 0 && [...sample].every((value) => shown.includes(value));
+}
+
+function capped(blocks: readonly Block[], maxChars: number): readonly Block[] {
+  const images = blocks.filter(({ type }) => type === "image");
+  const whole = textIn(blocks);
+  if (whole.length <= maxChars && images.length <= MAX_IMAGES) return blocks;
+  const extra = images.length - MAX_IMAGES;
+  return [
+    ...(whole ? [text(clipMiddle(whole, maxChars))] : []),
+    ...images.slice(0, MAX_IMAGES),
+    ...(extra > 0 ? [text(`[${extra} more images were left out.]`)] : []),
+  ];
+}
+
+/** A `tools/call` result as a tool's outcome. The runtime checks each image's bytes and size. */
+export function outcomeOf(
+  result: Readonly<Record<string, unknown>>,
+  maxChars: number,
+): ToolOutcome {
+  const content: readonly unknown[] = Array.isArray(result.content) ? result.content : [];
+  const blocks = content.map(blockOf);
+  const data = result.structuredContent ?? undefined;
+  const json = data === undefined ? undefined : JSON.stringify(data);
+  if (json !== undefined && !isRepeated(data, content, blocks)) blocks.push(text(json));
+  const isError = result.isError === true;
+  if (blocks.length === 0) blocks.push(text(isError ? "The tool failed." : "(No output.)"));
+  return {
+    content: capped(blocks, maxChars),
+    ...(json !== undefined && json.length <= maxChars && { details: { structuredContent: data } }),
+    isError,
+  };
+}

@@ -1,0 +1,73 @@
+import { randomUUID } from "node:crypto";
+import { resolve } from "node:path";
+import { messageOf, once, untilAborted } from "../../internal/index.js";
+import type { AgentTool, ToolContext, ToolOutcome } from "../../runtime/index.js";
+import type { ServeMcpOptions } from "../contract.js";
+
+type Caller = Pick<ToolContext, "signal" | "progress">;
+type Cleanup = Parameters<ToolContext["onDispose"]>[0];
+
+/** What a client's calls share, as a conductor's do: read tracking, todos and background jobs. */
+export class ToolSession {
+  readonly id = randomUUID();
+  /** Aborts its calls, then does the cleanups that they registered, newest first. */
+  readonly end = once(() => this.#end());
+  readonly #cleanups: Cleanup[] = [];
+  readonly #lifetime = new AbortController();
+  readonly #workspace: string;
+
+  constructor(private readonly options: ServeMcpOptions) {
+    this.#workspace = resolve(options.workspace ?? ".");
+  }
+
+  /** Whatever goes wrong is a failed result, which the client's model can read. */
+  async run(tool: AgentTool, args: Record<string, unknown>, caller: Caller): Promise<ToolOutcome> {
+    const callId = randomUUID();
+    const signal = AbortSignal.any([caller.signal, this.#lifetime.signal]);
+    try {
+      await untilAborted(this.#authorize(tool, callId, args), signal);
+      return await tool.execute(args, {
+        callId,
+        sessionId: this.id,
+        workspace: this.#workspace,
+        idempotencyKey: `${this.id}:${callId}`,
+        signal,
+        progress: caller.progress,
+        onDispose: (cleanup) => {
+          if (this.#lifetime.signal.aborted) void this.#clean(cleanup);
+          else this.#cleanups.push(cleanup);
+        },
+      });
+    } catch (error) {
+      return { content: [{ type: "text", text: messageOf(error) }], isError: true };
+    }
+  }
+
+  async #authorize(tool: AgentTool, id: string, args: Record<string, unknown>): Promise<void> {
+    const { policy } = this.options;
+    if (!policy) return;
+    const workspace = this.#workspace;
+    const call = { type: "toolCall", id, name: tool.name, arguments: args } as const;
+    const verdict = await policy(call, tool, {
+      workspace,
+      target: await tool.target?.(args, workspace),
+    });
+    if (verdict === "allow") return;
+    const why =
+      verdict === "ask" ? "it needs approval, and there is nobody to ask" : "policy denies it";
+    throw new Error(`This call did not run: ${why}.`);
+  }
+
+  async #end(): Promise<void> {
+    this.#lifetime.abort();
+    for (const cleanup of this.#cleanups.splice(0).reverse()) await this.#clean(cleanup);
+  }
+
+  async #clean(cleanup: Cleanup): Promise<void> {
+    try {
+      await cleanup();
+    } catch (error) {
+      this.options.onError?.(error);
+    }
+  }
+}
