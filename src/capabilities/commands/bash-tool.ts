@@ -53,6 +53,8 @@ export function createBashTool(options: BashToolOptions = {}): AgentTool {
         },
       },
       required: ["command"],
+      // Closed, so that an invented `cwd` is an error and not a command run in the wrong folder.
+      additionalProperties: false,
     },
     target: ({ command }) => command,
     async execute(args, context) {

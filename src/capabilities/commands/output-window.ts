@@ -16,7 +16,8 @@ export class OutputWindow {
   }
 
   add(text: string): void {
-    const forHead = this.#tail === "" ? headOf(text, this.#half - this.#head.length) : "";
+    const isAllHead = this.#head.length === this.#length;
+    const forHead = isAllHead ? headOf(text, this.#half - this.#head.length) : "";
     this.#head += forHead;
     this.#tail += text.slice(forHead.length);
     this.#length += text.length;

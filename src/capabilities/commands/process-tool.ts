@@ -47,6 +47,7 @@ export function createProcessTool(options: ProcessToolOptions = {}): AgentTool {
         },
       },
       required: ["action"],
+      additionalProperties: false,
     },
     target: ({ action, command }) => (action === "start" ? command : undefined),
     async execute(request, context) {

@@ -60,6 +60,8 @@ export function createTodoTool(): AgentTool {
           },
         },
       },
+      // Closed, or a plan under another key would be taken for a request to read.
+      additionalProperties: false,
     },
     // It changes nothing outside the transcript, so it needs no approval and can be run again.
     readOnly: true,
