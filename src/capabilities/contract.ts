@@ -47,11 +47,17 @@ export type PolicyContext = {
 };
 
 /** Decides on each call before it runs. A conductor always passes `context`. */
-export type Policy = (
-  call: ToolCall,
-  tool: AgentTool,
-  context?: PolicyContext,
-) => Verdict | Promise<Verdict>;
+export type Policy = {
+  (call: ToolCall, tool: AgentTool, context?: PolicyContext): Verdict | Promise<Verdict>;
+  /**
+   * Judges what an allowed call comes upon: a file that `grep` reaches, a redirect of `webfetch`.
+   * `rules()` sets it, and a policy that wraps one should pass it on.
+   */
+  readonly restrictionOn?: (
+    tool: AgentTool,
+    context: Required<PolicyContext>,
+  ) => Promise<"deny" | "ask" | undefined>;
+};
 
 /** How to run one command. */
 export type ShellOptions = {

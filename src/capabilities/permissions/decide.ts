@@ -97,3 +97,19 @@ export async function decide(
   const verdict = isAllowed ? "allow" : await fallBack(fallback, question);
   return verdict === "allow" && (denied === "maybe" || asked === "maybe") ? "ask" : verdict;
 }
+
+/** What the deny and ask patterns say of a target that no call named. */
+export async function restrictionOn(
+  all: readonly Rule[],
+  fallback: Verdict | Policy | undefined,
+  tool: AgentTool,
+  context: Required<PolicyContext>,
+): Promise<"deny" | "ask" | undefined> {
+  const restricting = all.filter((rule) => rule.verdict !== "allow" && rule.pattern);
+  const args = { path: context.target };
+  const call = { type: "toolCall", id: "", name: tool.name, arguments: args } as const;
+  const verdict = await decide(restricting, "allow", { call, tool, context });
+  const inner =
+    typeof fallback === "function" ? await fallback.restrictionOn?.(tool, context) : undefined;
+  return verdict === "allow" || inner === "deny" ? inner : verdict;
+}

@@ -1,4 +1,4 @@
-import { isRecord } from "../../internal/index.js";
+import { isRecord, once } from "../../internal/index.js";
 import type { Policy, Verdict } from "../contract.js";
 import { parseRule, type Rule } from "./rule.js";
 
@@ -10,6 +10,8 @@ export type PermissionRules = {
   /** Decides the calls that no rule matches. Default: allow read-only tools, and ask for others. */
   readonly fallback?: Verdict | Policy;
 };
+
+const loadDecide = once(() => import("./decide.js"));
 
 const VERDICTS: readonly unknown[] = ["allow", "ask", "deny"];
 
@@ -46,8 +48,9 @@ export function rules(options: PermissionRules): Policy {
   const parsed = (["allow", "ask", "deny"] as const).flatMap((verdict) =>
     parseList(verdict, options[verdict]),
   );
-  return async (call, tool, context) => {
-    const { decide } = await import("./decide.js");
-    return decide(parsed, fallback, { call, tool, context });
-  };
+  const policy: Policy = async (call, tool, context) =>
+    (await loadDecide()).decide(parsed, fallback, { call, tool, context });
+  const restrictionOn: Policy["restrictionOn"] = async (tool, context) =>
+    (await loadDecide()).restrictionOn(parsed, fallback, tool, context);
+  return Object.assign(policy, { restrictionOn });
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { headOf, oneLine, tailOf } from "../../internal/index.js";
-import type { ToolOutcome } from "../../runtime/index.js";
+import type { ToolContext, ToolOutcome } from "../../runtime/index.js";
 import { withNote } from "../commands/output-window.js";
 import { toolOutcome } from "../tool-outcome.js";
 import { mayConnect } from "./address-rule.js";
@@ -33,6 +33,7 @@ function staysOnHost(to: string, from: string): boolean {
 async function arrive(
   start: URL,
   { allowPrivate, followRedirect = staysOnHost }: WebFetchToolOptions,
+  context: ToolContext,
   signal: AbortSignal,
 ): Promise<Arrival | URL> {
   let url = start;
@@ -47,6 +48,7 @@ async function arrive(
     response.destroy();
     // Node reads header bytes as Latin-1, and servers send UTF-8.
     const next = webUrl(Buffer.from(location, "latin1").toString(), url.href);
+    if (await context.restrictionOn?.(next.href)) return next;
     if (!(await followRedirect(next.href, url.href))) return next;
     url = next;
   }
@@ -91,14 +93,14 @@ export async function fetchPage(
   address: string,
   offset: number,
   options: WebFetchToolOptions,
-  callSignal: AbortSignal,
+  context: ToolContext,
 ): Promise<ToolOutcome> {
   try {
     return await withDeadline(
       options.timeoutMs ?? DEFAULT_TIMEOUT_MS,
-      callSignal,
+      context.signal,
       async (signal) => {
-        const arrival = await arrive(webUrl(address), options, signal);
+        const arrival = await arrive(webUrl(address), options, context, signal);
         if (!(arrival instanceof URL)) return read(arrival, offset, options, signal);
         const content = `It redirects to ${arrival.href}\nTo go on, call webfetch with that URL.`;
         return toolOutcome({ content, details: { redirect: arrival.href } });

@@ -48,9 +48,9 @@ export function createWebFetchTool(options: WebFetchToolOptions = {}): AgentTool
       required: ["url"],
     },
     target: ({ url }) => (URL.canParse(url) ? new URL(url).href : url),
-    async execute({ url, offset = 0 }, { signal }) {
+    async execute({ url, offset = 0 }, context) {
       const { fetchPage } = await import("./fetch-page.js");
-      return fetchPage(url, offset, options, signal);
+      return fetchPage(url, offset, options, context);
     },
   });
 }

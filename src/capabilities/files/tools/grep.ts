@@ -33,10 +33,15 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
 
   const pattern = args.literal ? args.pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : args.pattern;
   const { items, isPartial } = await take(limit, call.context.signal, (signal) =>
-    fs.search({ path: place.path, pattern, glob, ignoreCase, legacyEncoding, signal }),
+    permitted(
+      fs.search({ path: place.path, pattern, glob, ignoreCase, legacyEncoding, signal }),
+      call,
+    ),
   );
   if (items.length === 0)
-    return kind === "file" ? "No matches." : "No matches. Binary and ignored files are skipped.";
+    return kind === "file"
+      ? "No matches."
+      : "No matches. Binary, ignored and restricted files are skipped.";
 
   const byFile = new Map<string, SearchMatch[]>();
   for (const match of items.sort((a, b) => compareText(a.path, b.path) || a.line - b.line)) {
@@ -49,6 +54,23 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
     else rows.push(...matches.map(({ line, text }) => row(name, line, ":", text)));
   }
   return listing(rows, isPartial, "Narrow the pattern, the path or the glob.");
+}
+
+/** Drops the files that rules keep from `read`. It says nothing, or a pattern could probe them. */
+async function* permitted(
+  matches: AsyncIterable<SearchMatch>,
+  { place, context }: FileCall,
+): AsyncGenerator<SearchMatch> {
+  // If the searched path itself had to be asked for, that approval covers what is below it.
+  const isApproved = (await context.restrictionOn?.(place.path)) === "ask";
+  let last: { path: string; isShown: boolean } | undefined;
+  for await (const match of matches) {
+    if (last?.path !== match.path) {
+      const restriction = await context.restrictionOn?.(match.path);
+      last = { path: match.path, isShown: !restriction || (restriction === "ask" && isApproved) };
+    }
+    if (last.isShown) yield match;
+  }
 }
 
 async function withContext(
