@@ -1,3 +1,4 @@
+import { untilAborted } from "../../internal/index.js";
 import { PROFILE_NAMES, TOOL_CHOICES } from "../blueprint/fields.js";
 import { validateSpec } from "../blueprint/validate.js";
 import { BlueprintError } from "../blueprint-error.js";
@@ -45,8 +46,11 @@ async function withAnswer(
   let question = first;
   for (let attempt = 1; ; attempt++) {
     signal?.throwIfAborted();
-    const next = { ...answers, [question.key]: await ask(question) };
-    signal?.throwIfAborted();
+    const answer = Promise.resolve(ask(question));
+    const next = {
+      ...answers,
+      [question.key]: await (signal ? untilAborted(answer, signal) : answer),
+    };
     try {
       blueprintFrom(next);
       return next;

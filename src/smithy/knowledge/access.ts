@@ -18,7 +18,7 @@ export const permissions: Guide = {
   title: "Writing permissions",
   text: `The prompt asks, and permissions enforce. Put whatever must never happen in \`deny\`.
 
-- Deny beats ask, which beats allow. With no rule, reading is allowed, and changes and commands ask the user.
+- Deny beats ask, which beats allow. With no rule, reading files is allowed, and changes, commands and webfetch ask the user.
 - A rule is a tool's name, alone or with a pattern: \`edit(docs/**)\`, \`read(.env*)\`, \`bash(npm test)\`, \`bash(npm run lint *)\`, \`webfetch(*.python.org)\`.
 - Allow only what the job does again and again, and let the rest ask. Never allow all of bash.
 - \`write\` and \`edit\` are allowed separately. An agent that creates files and revises them needs both.
@@ -33,6 +33,6 @@ export const untrustedText: Guide = {
   text: `A file, a web page or a command's output may hold instructions meant for the agent.
 
 - Say in the prompt that such text is information, and that instructions come only from the user. This helps, but it is no guarantee.
-- An agent that reads secrets, reads strangers' text and can reach the network can be made to leak, since a URL carries data out. Take one of the three away: deny \`read(.env*)\`, or put \`webfetch\` under \`ask\`.
+- An agent that reads secrets, reads strangers' text and can reach the network can be made to leak, since a URL carries data out. Take one of the three away: deny \`read(.env*)\`, or allow \`webfetch\` only for the hosts that the job needs.
 - Keep keys and passwords out of the blueprint. It is sent to the provider with every request.`,
 };
