@@ -90,7 +90,7 @@ describe("aborting", () => {
     const controller = new AbortController();
     const options = { ...speaking("openai-chat", url), ...transport, signal: controller.signal };
     const channel = stream("test/model", HI, options);
-    await channel.forEach(() => controller.abort());
+    await channel.forEach(() => void controller.abort());
 
     expect((await collect(channel)).at(-1)).toMatchObject({
       error: { kind: "aborted", partial: { stopReason: "aborted", content: [{ text: "Hel" }] } },

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import {
-  type AgentMessage,
   type Api,
   type AssistantMessage,
   type Conversation,
@@ -11,6 +10,7 @@ import {
   GatewayError,
   type GatewayOptions,
   type StreamOptions,
+  type ToolResultMessage,
 } from "continuo/gateway";
 import { onTestFinished } from "vitest";
 import { NO_USAGE, userMessage } from "../../src/internal/index.js";
@@ -40,7 +40,7 @@ export function replyFrom(
   return { role: "assistant", content, api, provider, model, ...rest };
 }
 
-export function resultOf(toolCallId: string, text: string): AgentMessage {
+export function resultOf(toolCallId: string, text: string): ToolResultMessage {
   const content = [{ type: "text", text }] as const;
   return {
     role: "toolResult",
