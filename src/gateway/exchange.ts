@@ -70,7 +70,9 @@ export async function exchange(
 // Vendors disagree on the reason that they give after calls, so the calls themselves decide.
 function stopReasonOf({ ending, blocks }: ReplyDraft): StopReason {
   if (ending === "length") return ending;
-  return blocks.some((block) => block.type === "toolCall") ? "toolUse" : "stop";
+  return blocks.some((block) => block.type === "toolCall" && (block.name || block.text))
+    ? "toolUse"
+    : "stop";
 }
 
 function replySoFar({ route, reply, options }: Attempt, stopReason: StopReason): AssistantMessage {

@@ -181,6 +181,11 @@ describe("fragments of Chat calls", () => {
       [fragment(0, "a", "read"), fragment(1, none, none, '{"n"'), fragment(2, "a", none, ":1}")],
       one,
     ],
+    [
+      "a new id on empty fragments",
+      [fragment(0, "a", "read"), fragment(0, "b"), fragment(0, "c", none, A), fragment(0, "d")],
+      one,
+    ],
     ["the name last", [fragment(0, "a", none, A), fragment(0, none, "read")], one],
     ["arguments as an object", [fragment(0, "a", "read", { n: 1 })], one],
     ["an empty fragment at the end", [fragment(0, "a", "read", A), fragment(1, "", "", "")], one],
@@ -483,6 +488,14 @@ describe("Responses items", () => {
     );
 
     expect(body.input.slice(1, 3)).toMatchObject([encrypted, message]);
+  });
+
+  it("adds the text that an item's deltas left out", async () => {
+    const delta = { type: "response.output_text.delta", item_id: "msg_1", delta: "Hel" };
+
+    expect(textOf(await decode("openai-responses", [delta, done(message, 0), completed()]))).toBe(
+      "Hello",
+    );
   });
 
   it("takes a reply that comes only in the last event", async () => {

@@ -1,9 +1,8 @@
 import { createHash, randomBytes } from "node:crypto";
-import { oneLine, untilAborted } from "../../internal/index.js";
+import { listenForRedirect, messageOf, oneLine, untilAborted } from "../../internal/index.js";
 import { GatewayError } from "../gateway-error.js";
 import type { OAuthConfig, OAuthCredential, OAuthLoginOptions } from "./contract.js";
 import { redirectUrl, serverUrl } from "./oauth-urls.js";
-import { listenForRedirect } from "./redirect-listener.js";
 import { requestTokens } from "./token-request.js";
 
 /** The authorization code flow with a proof key (RFC 7636), under the caller's signal and deadline. */
@@ -36,7 +35,11 @@ async function logIn(
   serverUrl(config, "tokenUrl");
   const verifier = randomBytes(32).toString("base64url");
   const state = randomBytes(16).toString("base64url");
-  const { redirectUri, arrival, close } = await listenForRedirect(redirectUrl(config), state);
+  const { redirectUri, arrival, close } = await listenForRedirect(redirectUrl(config), state).catch(
+    (cause: unknown) => {
+      throw new GatewayError({ kind: "config", message: messageOf(cause), cause });
+    },
+  );
   try {
     const opened = options.open(authorizationUrl(config, { redirectUri, state, verifier }));
     // `open` may fail, which ends the login, or last as long as the browser, which must not delay it.

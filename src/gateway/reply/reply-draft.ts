@@ -101,7 +101,7 @@ export class ReplyDraft {
   /** The finished blocks. `whole` says that the model ended the reply itself. */
   content(whole: boolean): AssistantMessage["content"] {
     return this.blocks
-      .filter((block) => block.type === "toolCall" || block.text || block.opaque)
+      .filter((block) => block.name || block.text || block.opaque)
       .map((block) => {
         const { type, text, opaque } = block;
         if (type === "toolCall")

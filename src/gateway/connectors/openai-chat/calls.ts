@@ -57,7 +57,7 @@ function continued(
   const sameId = id ? peers.findLast((peer) => peer.id === id) : undefined;
   const call = sameId ?? peers[peers.length - 1];
   if (!call) return undefined;
-  if (id && call.id && !sameId) return name || !piece ? undefined : call;
+  if (id && call.id && !sameId) return name || (!piece && isComplete(call)) ? undefined : call;
   if (!name || !call.name) return call;
   if (name !== call.name) return undefined;
   // The name again: either it comes with every fragment, or the same tool is being called twice.

@@ -96,8 +96,10 @@ export class OutputItems {
     if (block.type === "toolCall") {
       this.#reply.nameCall(block, asText(item.name));
       this.#settle(block, asText(item.arguments));
-    } else if (!block.text) {
-      this.#reply.append(block, proseOf(item.content) || proseOf(item.summary));
+    } else {
+      // Some servers stream none of an item's text, or stop short of its end.
+      const whole = proseOf(item.content) || proseOf(item.summary);
+      if (whole.startsWith(block.text)) this.#reply.append(block, whole.slice(block.text.length));
     }
     block.opaque = block.type === "text" && !block.text ? undefined : opaqueOf(item);
   }
