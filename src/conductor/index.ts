@@ -23,6 +23,7 @@ export {
 export type {
   Approver,
   ConductorDeps,
+  Inheritance,
   RetryPolicy,
   SessionConductorOptions,
   SessionLimits,

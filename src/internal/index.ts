@@ -13,10 +13,13 @@ export {
   toolCallsOf,
   userMessage,
 } from "./messages.js";
+export { metered } from "./metered.js";
 export { ignoreMissing } from "./missing.js";
 export { once } from "./once.js";
 export { importPeer } from "./peers.js";
+export { endGroup, signalGroup } from "./process-group.js";
 export { Recap } from "./recap.js";
+export { listenForRedirect } from "./redirect-listener.js";
 export { isPrompt, isSettings, sessionInfo } from "./session-info.js";
 export { openSchema, type Query, type Queryable } from "./sql-schema.js";
 export { neutralise, showControls } from "./terminal-text.js";

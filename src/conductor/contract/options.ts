@@ -78,3 +78,12 @@ export type ConductorDeps = {
   /** Hears of failures that do not stop a turn: of a subscriber, policy, condenser or clean-up. */
   readonly onError?: (error: unknown) => void;
 };
+
+/**
+ * The arguments of `createConductor` for a sub-agent: its parent's model, tools and policy, with
+ * ports that charge the parent, keep to its limits and ask its approver.
+ */
+export type Inheritance = {
+  readonly options: SessionConductorOptions;
+  readonly deps: ConductorDeps;
+};

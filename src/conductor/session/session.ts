@@ -2,6 +2,7 @@ import { type AgentLike, createAgent } from "../../runtime/index.js";
 import { storeFault } from "../faults.js";
 import { Announcer } from "../signals/announcer.js";
 import { Scribe } from "../transcript/scribe.js";
+import { inherit } from "../turn/inherit.js";
 import { Runner } from "../turn/runner.js";
 import { beforeModel, beforeTool } from "../turn/steps.js";
 import { AgentBridge } from "./agent-bridge.js";
@@ -35,7 +36,9 @@ export class Session {
       lockLost: (error) => this.runner.cancel(storeFault(error)),
       releaseFailed: config.onError,
     });
-    this.toolkit = new Toolkit(config, agent, this.scribe);
+    this.toolkit = new Toolkit(config, agent, this.scribe, (callId, origin) =>
+      inherit(this, callId, origin),
+    );
     if (options.tools) this.toolkit.setTools(options.tools);
     if (options.system !== undefined) agent.setSystemPrompt(options.system);
     this.preferences = new Preferences(config, agent, choice);

@@ -3,6 +3,7 @@ import type { ToolResultMessage } from "../../gateway/index.js";
 import { messageOf, toolCallsOf } from "../../internal/index.js";
 import type { AgentLike, AgentTool, ToolContext } from "../../runtime/index.js";
 import { ConductorError } from "../conductor-error.js";
+import type { Inheritance } from "../contract/options.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
 import type { Scribe } from "../transcript/scribe.js";
 import type { Config } from "./config.js";
@@ -17,6 +18,7 @@ export class Toolkit {
     private readonly config: Config,
     private readonly agent: AgentLike,
     private readonly scribe: Scribe,
+    private readonly inherit: (callId: string, origin: string) => Inheritance,
   ) {
     this.lifetime = new Lifetime(config.onError);
   }
@@ -44,22 +46,25 @@ export class Toolkit {
       description,
       parameters,
       readOnly,
-      execute: (args, context) => tool.execute(args, this.#complete(context)),
+      execute: (args, context) => tool.execute(args, this.#complete(tool, context)),
     };
   }
 
-  #complete(context: ToolContext): ToolContext {
+  #complete(tool: AgentTool, context: ToolContext): ToolContext {
+    const { workspace, options } = this.config;
     const { lifetime } = this;
     const { sessionId, log } = this.scribe.journal;
     const { entries } = log.tree.branch;
     return {
       ...context,
       sessionId,
-      workspace: this.config.workspace,
+      workspace,
       idempotencyKey: `${sessionId}:${placeOf(context.callId, entries) ?? this.scribe.mintId()}`,
       shell: this.config.deps.shell,
       onDispose: (cleanup) => void lifetime.add(cleanup),
       pastResults: () => resultsIn(entries),
+      restrictionOn: (target) => options.policy?.restrictionOn?.(tool, { workspace, target }),
+      inherit: (origin) => this.inherit(context.callId, origin),
     };
   }
 }

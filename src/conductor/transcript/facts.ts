@@ -46,7 +46,7 @@ export type Fact =
   | ({ readonly kind: "enqueue" } & Input)
   | { readonly kind: "dequeue"; readonly ids: readonly string[] }
   | { readonly kind: "note"; readonly id: string; readonly content: AgentMessage }
-  | { readonly kind: "spend"; readonly usage: Usage }
+  | { readonly kind: "spend"; readonly usage: Usage; readonly origin?: string }
   | { readonly kind: "call"; readonly callId: string; readonly started: boolean }
   | { readonly kind: "approval"; readonly request: ApprovalRequest }
   | { readonly kind: "decision"; readonly id: string; readonly decision: Decision }

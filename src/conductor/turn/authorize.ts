@@ -65,13 +65,29 @@ async function consultPolicy(session: Session, turn: Turn, call: ToolCall): Prom
   return "park";
 }
 
+/** Asks one question at a time, however many sub-agents have one. `withdrawn` ends the wait too. */
+export function ask(
+  session: Session,
+  turn: Turn,
+  request: ApprovalRequest,
+  approve: Approver,
+  withdrawn?: AbortSignal,
+): Promise<Decision> {
+  const signal = withdrawn ? AbortSignal.any([turn.signal, withdrawn]) : turn.signal;
+  const decision = turn.asked.then(() => askNow(session, turn, request, approve, signal));
+  turn.asked = decision.catch(() => undefined);
+  return decision;
+}
+
 /** Waits for the approver, for `resolveApproval` or for an abort, whichever comes first. */
-async function ask(
+async function askNow(
   { announcer }: Session,
   turn: Turn,
   request: ApprovalRequest,
   approve: Approver,
+  signal: AbortSignal,
 ): Promise<Decision> {
+  signal.throwIfAborted();
   const asked = new AbortController();
   const resolved = new Promise<Decision>((resolve) => {
     turn.decide = resolve;
@@ -80,7 +96,7 @@ async function ask(
   announcer.publish();
   try {
     const answers = Promise.race([resolved, approve(request, asked.signal)]);
-    const decision = await untilAborted(answers, turn.signal);
+    const decision = await untilAborted(answers, signal);
     if (isDecision(decision)) return decision;
     throw new TypeError('An approver must return "allow", "deny" or { deny: reason }.');
   } finally {

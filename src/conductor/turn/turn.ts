@@ -16,6 +16,8 @@ export class Turn {
   condenseAgainAt = 0;
   /** Answers the request that an approver function is being asked. */
   decide: ((decision: Decision) => void) | undefined;
+  /** Settles when every approval request so far has been answered. It never rejects. */
+  asked: Promise<unknown> = Promise.resolve();
 
   get signal(): AbortSignal {
     return this.#controller.signal;

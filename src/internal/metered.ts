@@ -1,0 +1,42 @@
+import type { Emission, Usage } from "../gateway/index.js";
+import type { InvokeModel } from "../runtime/index.js";
+import { isRecord } from "./unknown.js";
+
+/** A budget that several sessions share. */
+export type Meter = {
+  /** Why no more requests may be made, if that is so. */
+  refusal(): string | undefined | Promise<string | undefined>;
+  /** Called once for a request that cost anything, before its outcome is passed on. */
+  charge(usage: Usage): void;
+};
+
+/** A model whose every request, be it a retry or a summary, is put to a meter. */
+export function metered(invoke: InvokeModel, meter: Meter): InvokeModel {
+  return async function* (...request): AsyncGenerator<Emission> {
+    const refusal = await meter.refusal();
+    if (refusal !== undefined) throw Object.assign(new Error(refusal), { code: "budget" });
+    let usage: Usage | undefined;
+    let ending: Emission | undefined;
+    try {
+      for await (const emission of invoke(...request)) {
+        usage = usageIn(emission) ?? usage;
+        if (emission.type === "done" || emission.type === "error") ending = emission;
+        else yield emission;
+      }
+    } catch (error) {
+      if (isRecord(error) && isRecord(error.partial)) usage = error.partial.usage as Usage;
+      throw error;
+    } finally {
+      if (usage && (usage.totalTokens + usage.cost.total > 0 || usage.incomplete)) {
+        meter.charge(usage);
+      }
+    }
+    if (ending) yield ending;
+  };
+}
+
+function usageIn(emission: Emission): Usage | undefined {
+  if (emission.type === "usage") return emission.usage;
+  if (emission.type === "done") return emission.message.usage;
+  return emission.type === "error" ? emission.error.partial?.usage : undefined;
+}
