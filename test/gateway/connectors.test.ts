@@ -1,30 +1,23 @@
 import { type Api, complete, stream } from "continuo/gateway";
-import { describe, expect, it, onTestFinished, vi } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { replyOf, textOf, toolCallsOf } from "../../src/internal/index.js";
 import {
   APIS,
   answering,
   chatDelta,
+  claudeEnd,
+  completed,
   decode,
-  failureOf,
+  fragment,
   framed,
+  gemini,
   HI,
   type Json,
+  receiving,
   requestFor,
   speaking,
   user,
 } from "./wire.js";
-
-const gemini = (parts: object[], finishReason?: string) => ({
-  candidates: [{ content: { parts }, finishReason }],
-});
-const fragment = (index: number | undefined, id?: string, name?: string, text?: unknown) =>
-  chatDelta({ tool_calls: [{ index, id, function: { name, arguments: text } }] });
-const claudeEnd = (stop_reason: string) => [
-  { type: "message_delta", delta: { stop_reason } },
-  { type: "message_stop" },
-];
-const completed = (response = {}) => ({ type: "response.completed", response });
 
 /** A reply that calls `write` with these pieces of JSON, and the events that end it. */
 function calling(api: Api, pieces: readonly string[]): { events: Json[]; end: Json[] } {
@@ -75,9 +68,6 @@ function calling(api: Api, pieces: readonly string[]): { events: Json[]; end: Js
     }
   }
 }
-
-const receiving = (api: Api, ...chunks: (Buffer | string)[]) =>
-  complete("test/model", HI, { ...speaking(api), ...answering(chunks) });
 
 describe.each(APIS)("%s", (api) => {
   it("fails retryably if the stream closes before its last event", async () => {
@@ -234,139 +224,6 @@ describe("fragments of Chat calls", () => {
   });
 });
 
-describe("usage", () => {
-  it.each<[Api, Json[]]>([
-    [
-      "anthropic-messages",
-      [
-        {
-          type: "message_start",
-          message: { usage: { input_tokens: 100, cache_read_input_tokens: 900, output_tokens: 1 } },
-        },
-        { type: "message_delta", usage: { input_tokens: null, output_tokens: 50 } },
-        { type: "message_stop" },
-      ],
-    ],
-    [
-      "openai-chat",
-      [
-        { usage: { prompt_tokens: 1000, prompt_tokens_details: { cached_tokens: 900 } } },
-        { usage: { completion_tokens: 50 } },
-        "[DONE]",
-      ],
-    ],
-    [
-      "openai-chat",
-      [
-        {
-          usage: {
-            prompt_tokens: 1000,
-            prompt_cache_hit_tokens: 900,
-            completion_tokens: 5,
-            total_tokens: 1050,
-          },
-        },
-        "[DONE]",
-      ],
-    ],
-    [
-      "openai-chat",
-      [
-        { choices: [{ usage: { prompt_tokens: 100, cached_tokens: 900, completion_tokens: 50 } }] },
-        "[DONE]",
-      ],
-    ],
-    [
-      "openai-responses",
-      [
-        completed({
-          usage: {
-            input_tokens: 1000,
-            input_tokens_details: { cached_tokens: 900 },
-            output_tokens: 50,
-          },
-        }),
-      ],
-    ],
-    [
-      "google-generate",
-      [
-        {
-          usageMetadata: {
-            promptTokenCount: 1000,
-            cachedContentTokenCount: 900,
-            thoughtsTokenCount: 20,
-          },
-        },
-        { ...gemini([], "STOP"), usageMetadata: { candidatesTokenCount: 30 } },
-      ],
-    ],
-    [
-      "bedrock-converse",
-      [
-        { messageStop: { stopReason: "end_turn" } },
-        { metadata: { usage: { inputTokens: 100, cacheReadInputTokens: 900, outputTokens: 50 } } },
-      ],
-    ],
-  ])(
-    "over %s counts cached tokens once, and keeps what a later event omits (%#)",
-    async (api, events) => {
-      expect((await decode(api, events)).usage).toMatchObject({
-        input: 100,
-        cacheRead: 900,
-        output: 50,
-        totalTokens: 1050,
-      });
-    },
-  );
-
-  async function priced(modelId: string, usage?: object, models = {}) {
-    const providers = {
-      [modelId.split("/")[0] as string]: { api: "openai-chat", apiKey: "key", models },
-    };
-    const { fetch } = answering([framed("openai-chat", [{ usage }, "[DONE]"])]);
-    return (await complete(modelId, HI, { providers, fetch })).usage;
-  }
-  const cost = { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 2.5 };
-  const counts = {
-    prompt_tokens: 6e6,
-    completion_tokens: 1e6,
-    prompt_tokens_details: { cached_tokens: 3e6, cache_write_tokens: 2e6 },
-  };
-
-  it("prices each kind of token", async () => {
-    const usage = await priced("groq/x", counts, { x: { cost } });
-
-    expect(usage.cost).toEqual({
-      input: 2,
-      output: 10,
-      cacheRead: expect.closeTo(0.6),
-      cacheWrite: 5,
-      total: expect.closeTo(17.6),
-    });
-    expect(usage.incomplete).toBeUndefined();
-  });
-
-  it("prices a whole long request at its tier", async () => {
-    const perToken = async (prompt_tokens: number) =>
-      (await priced("openai/gpt-5.5", { prompt_tokens, completion_tokens: 0 })).cost.total /
-      prompt_tokens;
-
-    expect((await perToken(272_001)) / (await perToken(272_000))).toBeCloseTo(2);
-  });
-
-  it("believes a router's own charge", async () => {
-    const usage = await priced("openrouter/x", { ...counts, cost: 8.8 }, { x: { cost } });
-
-    expect(usage.cost).toMatchObject({ total: 8.8, output: expect.closeTo(5) });
-  });
-
-  it("is incomplete without a price, or without counts", async () => {
-    expect(await priced("groq/x", counts)).toMatchObject({ incomplete: true, cost: { total: 0 } });
-    expect(await priced("groq/x", undefined, { x: { cost } })).toMatchObject({ incomplete: true });
-  });
-});
-
 describe("endings", () => {
   const incomplete = (reason: string) => ({
     type: "response.incomplete",
@@ -504,49 +361,5 @@ describe("Responses items", () => {
     expect(
       (await decode("openai-responses", [completed({ output: [message, call] })])).content,
     ).toMatchObject([{ text: "Hello" }, { id: "a", arguments: { n: 1 } }]);
-  });
-});
-
-describe("size limits", () => {
-  const MIB = Buffer.alloc(2 ** 20, "x");
-
-  it("refuses an event of more than 32 MiB", async () => {
-    const error = await failureOf(receiving("openai-chat", "data: ", ...Array(33).fill(MIB)));
-
-    expect(error).toMatchObject({ retryable: false, message: expect.stringContaining("32 MiB") });
-  });
-
-  it("refuses a binary frame of more than 32 MiB from its first bytes", async () => {
-    const huge = framed("bedrock-converse", [{ metadata: { p: "x".repeat(32 * 2 ** 20) } }]);
-
-    await expect(receiving("bedrock-converse", huge.subarray(0, 12))).rejects.toThrow("32 MiB");
-  });
-
-  it("refuses a reply of more than 64 Mi characters", async () => {
-    const piece = MIB.toString();
-    const own = async (_: unknown, reply: { text(delta: string): void }) => {
-      for (let n = 0; n <= 64; n++) reply.text(piece);
-      return "stop" as const;
-    };
-
-    await expect(
-      complete("a/b", HI, { connectors: { own }, providers: { a: { api: "own" } } }),
-    ).rejects.toThrow("passed the limit");
-  });
-
-  it("stops reading an error body that never ends", async () => {
-    const read = vi.fn(async () => ({ done: false, value: MIB.subarray(0, 1024) }));
-    const fetch = async () => ({
-      status: 502,
-      headers: new Headers(),
-      body: { getReader: () => ({ read }) },
-    });
-    const error = await failureOf(
-      complete("test/model", HI, { ...speaking("openai-chat"), fetch }),
-    );
-
-    expect(error).toMatchObject({ kind: "overload", status: 502 });
-    expect(error.message.length).toBeLessThan(1000);
-    expect(read.mock.calls.length).toBeLessThan(100);
   });
 });

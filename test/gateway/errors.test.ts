@@ -8,6 +8,7 @@ import {
   HI,
   type Json,
   type Options,
+  receiving,
   requestFor,
   speaking,
 } from "./wire.js";
@@ -192,5 +193,49 @@ describe("a mistake in the setup", () => {
       kind: "config",
       message: expect.stringContaining('"loop"'),
     });
+  });
+});
+
+describe("size limits", () => {
+  const MIB = Buffer.alloc(2 ** 20, "x");
+
+  it("refuses an event of more than 32 MiB", async () => {
+    const error = await failureOf(receiving("openai-chat", "data: ", ...Array(33).fill(MIB)));
+
+    expect(error).toMatchObject({ retryable: false, message: expect.stringContaining("32 MiB") });
+  });
+
+  it("refuses a binary frame of more than 32 MiB from its first bytes", async () => {
+    const huge = framed("bedrock-converse", [{ metadata: { p: "x".repeat(32 * 2 ** 20) } }]);
+
+    await expect(receiving("bedrock-converse", huge.subarray(0, 12))).rejects.toThrow("32 MiB");
+  });
+
+  it("refuses a reply of more than 64 Mi characters", async () => {
+    const piece = MIB.toString();
+    const own = async (_: unknown, reply: { text(delta: string): void }) => {
+      for (let n = 0; n <= 64; n++) reply.text(piece);
+      return "stop" as const;
+    };
+
+    await expect(
+      complete("a/b", HI, { connectors: { own }, providers: { a: { api: "own" } } }),
+    ).rejects.toThrow("passed the limit");
+  });
+
+  it("stops reading an error body that never ends", async () => {
+    const read = vi.fn(async () => ({ done: false, value: MIB.subarray(0, 1024) }));
+    const fetch = async () => ({
+      status: 502,
+      headers: new Headers(),
+      body: { getReader: () => ({ read }) },
+    });
+    const error = await failureOf(
+      complete("test/model", HI, { ...speaking("openai-chat"), fetch }),
+    );
+
+    expect(error).toMatchObject({ kind: "overload", status: 502 });
+    expect(error.message.length).toBeLessThan(1000);
+    expect(read.mock.calls.length).toBeLessThan(100);
   });
 });

@@ -121,3 +121,17 @@ export async function listen(listener?: RequestListener) {
 export const chatDelta = (delta: object, finish_reason?: string) => ({
   choices: [{ delta, finish_reason }],
 });
+
+export const gemini = (parts: object[], finishReason?: string) => ({
+  candidates: [{ content: { parts }, finishReason }],
+});
+export const fragment = (index: number | undefined, id?: string, name?: string, text?: unknown) =>
+  chatDelta({ tool_calls: [{ index, id, function: { name, arguments: text } }] });
+export const claudeEnd = (stop_reason: string) => [
+  { type: "message_delta", delta: { stop_reason } },
+  { type: "message_stop" },
+];
+export const completed = (response = {}) => ({ type: "response.completed", response });
+
+export const receiving = (api: Api, ...chunks: (Buffer | string)[]) =>
+  complete("test/model", HI, { ...speaking(api), ...answering(chunks) });
