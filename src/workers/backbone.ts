@@ -1,0 +1,184 @@
+import type * as BullMQ from "bullmq";
+import type { Pool, PoolConfig } from "pg";
+import type { TranscriptStore } from "../conductor/index.js";
+import { importPeer, isRecord } from "../internal/index.js";
+import { postgresStore } from "../postgres/index.js";
+import { checkWhole, invalidOption } from "./check-options.js";
+import type { ClusterOptions } from "./contract.js";
+import { type Inbox, openInbox } from "./sessions/inbox.js";
+
+/** Below the longest string that V8 can build. A `reset` holds a whole session, images included. */
+const MAX_MESSAGE_BYTES = 500_000_000;
+const FIRST_RETRY_MS = 250;
+
+export type JobQueue = Pick<
+  BullMQ.Queue,
+  | "name"
+  | "add"
+  | "getJob"
+  | "getJobState"
+  | "getDeduplicationJobId"
+  | "remove"
+  | "upsertJobScheduler"
+>;
+export type JobWorker = Pick<BullMQ.Worker, "close">;
+export type JobHandlers = {
+  readonly concurrency: number;
+  run(job: BullMQ.Job): Promise<void>;
+  /** The job has used up its attempts. */
+  gaveUp?(job: BullMQ.Job): Promise<void>;
+};
+
+/** What the nodes of a cluster share, all on one pool. */
+export type Backbone = {
+  readonly leaseMs: number;
+  readonly store: Required<TranscriptStore>;
+  readonly inbox: Inbox;
+  readonly relay: Pick<BullMQ.Relay, "publish" | "subscribe" | "on" | "off">;
+  readonly sessionJobs: JobQueue;
+  readonly ticketJobs: JobQueue;
+  readonly onError: (error: unknown) => void;
+  consume(queue: JobQueue, handlers: JobHandlers): Promise<JobWorker>;
+  /** Ends a job's run without counting an attempt. Any worker may take it after the delay. */
+  putBack(job: BullMQ.Job, delayMs: number): Promise<never>;
+  close(): Promise<void>;
+};
+
+/** A relay topic. Dots would split it, and no id holds a colon. The number versions the messages. */
+export function topic(kind: "signals" | "owner" | "crew" | "ticket", id: string): string {
+  return `${kind}1.${id.replaceAll(".", ":")}`;
+}
+
+export async function connectBackbone(options: ClusterOptions): Promise<Backbone> {
+  const { schema = "continuo", leaseMs = 30_000, maxAttempts = 10 } = options;
+  checkWhole("leaseMs", leaseMs, 100);
+  checkWhole("maxAttempts", maxAttempts, 1);
+  const config = poolConfig(options.connection);
+  const onError = (error: unknown): void => options.onError?.(error);
+  const [bullmq, { default: pg }] = await importPeer("continuo/workers", "bullmq@6 pg", () =>
+    Promise.all([import("bullmq"), import("pg")]),
+  );
+
+  const pool = new pg.Pool({
+    ...config,
+    async onConnect(client): Promise<void> {
+      // A connection that drops while it is checked out would otherwise end the process.
+      client.on("error", () => undefined);
+      await config.onConnect?.(client);
+      // BullMQ's statements do not name their schema. Ours do.
+      await client.query(`SET search_path TO ${bullmq.DEFAULT_SCHEMA}`);
+    },
+  });
+  pool.setMaxListeners(0).on("error", onError);
+  const parts: { close(): Promise<void> }[] = [];
+  const close = async (): Promise<void> => {
+    await Promise.allSettled(parts.map((part) => part.close()));
+    await pool.end();
+  };
+
+  const connection: BullMQ.PgPool = pool;
+  const openQueue = async (name: string): Promise<JobQueue> => {
+    const defaultJobOptions = {
+      attempts: maxAttempts,
+      backoff: { type: "exponential", delay: FIRST_RETRY_MS },
+      removeOnComplete: true,
+      removeOnFail: true,
+    };
+    const settings = { connection, defaultJobOptions };
+    const queue = new bullmq.Queue(`${schema}.${name}`, settings, bullmq.createPostgresBackend);
+    parts.push(queue.on("error", ignorePoolError));
+    await queue.waitUntilReady();
+    return queue;
+  };
+  const consume: Backbone["consume"] = async ({ name }, { concurrency, run, gaveUp }) => {
+    const settings = {
+      connection,
+      concurrency,
+      ...timing(leaseMs),
+      maxStalledCount: maxAttempts - 1,
+    };
+    const worker = new bullmq.Worker(name, run, settings, bullmq.createPostgresBackend);
+    worker.on("error", onError).on("failed", (job, error) => {
+      onError(error);
+      if (job?.finishedOn) gaveUp?.(job).catch(onError);
+    });
+    await worker.waitUntilReady().catch(async (error: unknown) => {
+      await worker.close(true);
+      throw error;
+    });
+    return worker;
+  };
+  const putBack: Backbone["putBack"] = async (job, delayMs) => {
+    await job.moveToDelayed(Date.now() + delayMs, job.token);
+    throw new bullmq.DelayedError();
+  };
+
+  try {
+    const store = postgresStore(pool, { schema, leaseMs });
+    const inbox = await openInbox(pool, schema);
+    await migrateQueues(bullmq, pool);
+    const relay = new bullmq.Relay({
+      connection,
+      backend: bullmq.createPostgresRelayBackend,
+      namespace: schema,
+      leaseDuration: leaseMs,
+      maxMessageSize: MAX_MESSAGE_BYTES,
+    });
+    parts.push(relay.setMaxListeners(0).on("error", onError));
+    await relay.waitUntilReady();
+    const [sessionJobs, ticketJobs] = [await openQueue("sessions"), await openQueue("tickets")];
+    return {
+      leaseMs,
+      store,
+      inbox,
+      relay,
+      sessionJobs,
+      ticketJobs,
+      onError,
+      consume,
+      putBack,
+      close,
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** A queue repeats the pool's errors, which are already reported. */
+function ignorePoolError(): void {}
+
+function poolConfig(connection: unknown): PoolConfig {
+  const given = typeof connection === "string" ? { connectionString: connection } : connection;
+  if (!connection || !isRecord(given) || "query" in given) {
+    throw invalidOption("connection must be a connection string, or the options of a pg.Pool.");
+  }
+  const config = { max: 12, keepAlive: true, ...given };
+  // The relay and the two job workers each keep one connection to listen on.
+  checkWhole("connection.max", config.max, 5);
+  return config;
+}
+
+/** A job's lock runs out with its session's lease, so that a takeover waits for them once. */
+function timing(leaseMs: number): Partial<Omit<BullMQ.WorkerOptions, "connection">> {
+  const quarter = Math.ceil(leaseMs / 4);
+  return {
+    lockDuration: leaseMs,
+    stalledInterval: quarter,
+    runRetryDelay: Math.min(quarter, 1000),
+  };
+}
+
+async function migrateQueues(bullmq: typeof BullMQ, pool: Pool): Promise<void> {
+  const client = await pool.connect();
+  try {
+    // Migrating needs the right to create, so it is left out when there is nothing to do.
+    const version = await bullmq.assertSchemaCompatibility(client).catch((error: unknown) => {
+      if (error instanceof bullmq.SchemaMigrationRequiredError) return 0;
+      throw error;
+    });
+    if (version < bullmq.LATEST_SCHEMA_VERSION) await bullmq.runMigrations(client);
+  } finally {
+    client.release();
+  }
+}

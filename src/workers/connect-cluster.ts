@@ -1,0 +1,81 @@
+import { ConductorError } from "../conductor/index.js";
+import { connectBackbone } from "./backbone.js";
+import { checkKeys } from "./check-options.js";
+import type { Cluster, ClusterOptions, DrainOptions } from "./contract.js";
+import { openSession } from "./sessions/cluster-session.js";
+import { dispatchTicket, followCrew } from "./tickets.js";
+import { graceOf, startWorker } from "./worker.js";
+
+/**
+ * Joins the processes that share a PostgreSQL database, and creates or upgrades its tables. Needs
+ * the packages `bullmq` and `pg`.
+ *
+ * @example
+ * ```ts
+ * const cluster = await connectCluster({ connection: process.env.DATABASE_URL });
+ * // On a worker:
+ * await cluster.work({ session: (id, store) => createConductor({ modelId, tools }, { store }) });
+ * // On a web node:
+ * const session = await cluster.open("support-4711");
+ * await session.submit("Why does the build fail?");
+ * ```
+ */
+export async function connectCluster(options: ClusterOptions): Promise<Cluster> {
+  checkKeys(options, ["connection", "schema", "leaseMs", "maxAttempts", "onError"]);
+  const backbone = await connectBackbone(options);
+  const closed = new AbortController();
+  /** Ends each worker and open session, also one that is still starting. */
+  const closers = new Set<(drain?: DrainOptions) => Promise<void>>();
+  let closing: Promise<void> | undefined;
+
+  function requireOpen(): void {
+    if (closing) throw new ConductorError("disposed", "This cluster is closed. Connect again.");
+  }
+
+  function adopt<Part>(
+    start: (forget: () => void) => Promise<Part>,
+    end: (part: Part, drain?: DrainOptions) => Promise<void>,
+  ): Promise<Part> {
+    requireOpen();
+    const closer = async (drain?: DrainOptions): Promise<void> => end(await started, drain);
+    const forget = (): void => void closers.delete(closer);
+    const started = start(forget);
+    closers.add(closer);
+    started.catch(forget);
+    return started;
+  }
+
+  async function close(drain?: DrainOptions): Promise<void> {
+    graceOf(drain);
+    closing ??= (async () => {
+      await Promise.allSettled([...closers].map((closer) => closer(drain)));
+      closed.abort(new ConductorError("disposed", "The cluster was closed."));
+      await backbone.close();
+    })();
+    await closing;
+  }
+
+  return {
+    store: backbone.store,
+    open: async (sessionId) =>
+      adopt(
+        (forget) => openSession(backbone, sessionId, forget),
+        (session) => session.dispose(),
+      ),
+    work: async (work) =>
+      adopt(
+        (forget) => startWorker(backbone, work, forget),
+        (worker, drain) => worker.close(drain),
+      ),
+    async dispatch(job, signal) {
+      requireOpen();
+      await dispatchTicket(backbone, job, signal, closed.signal);
+    },
+    async followCrew(crewId, handler) {
+      requireOpen();
+      return followCrew(backbone, crewId, handler);
+    },
+    close,
+    [Symbol.asyncDispose]: () => close(),
+  };
+}

@@ -1,0 +1,9 @@
+export { connectCluster } from "./connect-cluster.js";
+export type {
+  Cluster,
+  ClusterOptions,
+  ClusterSession,
+  ClusterWorker,
+  DrainOptions,
+  WorkerOptions,
+} from "./contract.js";

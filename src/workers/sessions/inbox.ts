@@ -1,0 +1,111 @@
+import { ConductorError } from "../../conductor/index.js";
+import { openSchema, type Queryable } from "../../internal/index.js";
+import type { Command } from "./commands.js";
+
+const COMMAND_SCHEMA = "continuo/command@1";
+/** As many as a conductor's queue holds, so that a worker has room for whatever is accepted. */
+const MAX_INPUTS = 1000;
+
+const FIRST = `
+  CREATE TABLE $schema.inbox (
+    session_id text COLLATE "C",
+    id bigint GENERATED ALWAYS AS IDENTITY,
+    json text NOT NULL,
+    is_input boolean NOT NULL,
+    spent boolean NOT NULL DEFAULT false,
+    shelved boolean NOT NULL DEFAULT false,
+    added_at timestamptz NOT NULL DEFAULT now(),
+    PRIMARY KEY (session_id, id)
+  );`;
+
+/** A stored command. One that is `spent` was carried out, and must not be again. */
+export type Letter = { readonly id: string; readonly command: Command; readonly spent: boolean };
+
+/**
+ * Each session's commands in order, which jobs alone cannot give: BullMQ orders a queue, not a
+ * session within it. They stay until the session rests, so an empty inbox means nothing is owed.
+ */
+export type Inbox = {
+  add(sessionId: string, command: Command): Promise<void>;
+  /** `known` lists ids rather than the highest, as ids need not commit in order. */
+  read(sessionId: string, known: readonly string[]): Promise<Letter[]>;
+  spend(sessionId: string, ids: readonly string[]): Promise<void>;
+  remove(sessionId: string, ids: readonly string[]): Promise<void>;
+  /** Keeps the commands of a session that cannot be run, until another command wakes it. */
+  shelve(sessionId: string): Promise<void>;
+  status(sessionId: string): Promise<"empty" | "shelved" | "due">;
+  /** Some of the sessions whose commands have waited that long, the oldest first. */
+  overdue(ms: number): Promise<string[]>;
+};
+
+export async function openInbox(pool: Queryable, schema: string): Promise<Inbox> {
+  const query = openSchema(pool, schema, { name: "inbox", migrations: [FIRST] });
+  await query("SELECT");
+
+  return {
+    async add(sessionId, command) {
+      const isInput = "input" in command;
+      const added = await query(
+        `INSERT INTO $schema.inbox (session_id, json, is_input) SELECT $1, $2, $3 WHERE NOT $3
+         OR (SELECT count(*) FROM $schema.inbox WHERE session_id = $1 AND is_input) < $4 RETURNING id`,
+        [sessionId, JSON.stringify({ schema: COMMAND_SCHEMA, ...command }), isInput, MAX_INPUTS],
+      );
+      if (added.length > 0) return;
+      const message = `Session "${sessionId}" has taken ${MAX_INPUTS} inputs since it last rested. Wait until it is idle.`;
+      throw new ConductorError("busy", message);
+    },
+
+    async read(sessionId, known) {
+      const rows = await query<{ key: string; json: string; spent: boolean }>(
+        `SELECT id::text AS key, json, spent FROM $schema.inbox
+         WHERE session_id = $1 AND id <> ALL($2) ORDER BY id`,
+        [sessionId, known],
+      );
+      return rows.map(({ key, json, spent }) => ({ id: key, command: parseCommand(json), spent }));
+    },
+
+    async spend(sessionId, ids) {
+      const statement =
+        "UPDATE $schema.inbox SET spent = true WHERE session_id = $1 AND id = ANY($2)";
+      await query(statement, [sessionId, ids]);
+    },
+
+    async remove(sessionId, ids) {
+      await query("DELETE FROM $schema.inbox WHERE session_id = $1 AND id = ANY($2)", [
+        sessionId,
+        ids,
+      ]);
+    },
+
+    async shelve(sessionId) {
+      await query("UPDATE $schema.inbox SET shelved = true WHERE session_id = $1", [sessionId]);
+    },
+
+    async status(sessionId) {
+      const [all] = await query<{ shelved: boolean | null }>(
+        "SELECT bool_and(shelved) AS shelved FROM $schema.inbox WHERE session_id = $1",
+        [sessionId],
+      );
+      if (typeof all?.shelved !== "boolean") return "empty";
+      return all.shelved ? "shelved" : "due";
+    },
+
+    async overdue(ms) {
+      const rows = await query<{ session_id: string }>(
+        `SELECT session_id FROM $schema.inbox
+         WHERE NOT shelved AND added_at < now() - $1 * interval '1 millisecond'
+         GROUP BY session_id ORDER BY min(id) LIMIT 10000`,
+        [ms],
+      );
+      return rows.map((row) => row.session_id);
+    },
+  };
+}
+
+function parseCommand(json: string): Command {
+  const { schema, ...command } = JSON.parse(json);
+  if (schema === COMMAND_SCHEMA) return command;
+  throw new Error(
+    `A command's schema is ${schema}, and this worker reads ${COMMAND_SCHEMA}. Upgrade it.`,
+  );
+}

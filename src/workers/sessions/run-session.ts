@@ -1,0 +1,127 @@
+import type { SessionConductor } from "../../conductor/index.js";
+import { untilAborted } from "../../internal/index.js";
+import { type Backbone, topic } from "../backbone.js";
+import { Bell } from "../bell.js";
+import { invalidOption } from "../check-options.js";
+import type { WorkerOptions } from "../contract.js";
+import type { OwnerMessage } from "../signals/messages.js";
+import { Publisher } from "../signals/publisher.js";
+import type { Shutdown } from "../worker.js";
+import { carryOn, carryOut, isRepeatable } from "./commands.js";
+import { onStepBoundary } from "./hand-over.js";
+import type { Letter } from "./inbox.js";
+import type { Tenure } from "./tenure.js";
+
+export type SessionFactory = NonNullable<WorkerOptions["session"]>;
+
+/** Why a tenure ends when its worker shuts down. */
+export const HANDED_OVER = Object.freeze({ code: "conflict", message: "The worker shut down." });
+
+type Run = {
+  readonly backbone: Backbone;
+  readonly sessionId: string;
+  readonly tenure: Tenure;
+  readonly shutdown: Shutdown;
+};
+
+/**
+ * Runs a session until it rests, and gives the ids of the letters that are done with. If the tenure
+ * ends first, rejects with its reason.
+ */
+export async function runSession(run: Run, createSession: SessionFactory): Promise<string[]> {
+  const { backbone, sessionId, tenure, shutdown } = run;
+  const handOver = (): void => tenure.end(HANDED_OVER);
+  const session = await createSession(sessionId, tenure.store);
+  shutdown.overdue.addEventListener("abort", handOver);
+  try {
+    await session.resume(sessionId, { create: true });
+    if (tenure.length === undefined) {
+      throw invalidOption("A worker's session function must pass its store to createConductor.");
+    }
+    if (shutdown.draining.aborted) throw HANDED_OVER;
+    onStepBoundary(session, () => shutdown.draining.aborted && handOver());
+    return await serve(run, session, tenure.length);
+  } catch (error) {
+    // Before the conductor is disposed of, which would store the turn as aborted.
+    tenure.end(error);
+    throw tenure.ended.reason;
+  } finally {
+    shutdown.overdue.removeEventListener("abort", handOver);
+    await session.dispose().catch((error: unknown) => {
+      if (!tenure.ended.aborted) backbone.onError(error);
+    });
+  }
+}
+
+async function serve(run: Run, session: SessionConductor, length: number): Promise<string[]> {
+  const { backbone, sessionId, tenure } = run;
+  const { relay, onError } = backbone;
+  const bell = new Bell();
+  const publisher = new Publisher(backbone, sessionId, session, length, tenure.ended);
+  session.subscribe((signal) => signal.kind === "state" && !signal.busy && bell.ring(), {
+    detail: true,
+  });
+  tenure.ended.addEventListener("abort", bell.ring);
+  const subscription = await tenure.persist(() =>
+    relay.subscribe<OwnerMessage>(topic("owner", sessionId), ({ data }) =>
+      data.kind === "recap" ? publisher.recap(data.ask) : bell.ring(),
+    ),
+  );
+
+  let done: string[];
+  try {
+    publisher.start();
+    done = await workOffInbox(run, session, bell);
+    await session.flush();
+    await tenure.confirm();
+  } catch (error) {
+    tenure.end(error);
+    await publisher.finish();
+    throw error;
+  } finally {
+    // Before the last batch, so that whoever asked in vain for a recap is sure to get that batch.
+    await subscription.unsubscribe().catch(onError);
+  }
+  await publisher.finish(tenure.length);
+  return done;
+}
+
+/** Carries out commands as they come, until none is left and the session is idle. */
+async function workOffInbox(run: Run, session: SessionConductor, bell: Bell): Promise<string[]> {
+  const { backbone, sessionId, tenure } = run;
+  const known: string[] = [];
+  for (;;) {
+    const letters = await tenure.persist(() => backbone.inbox.read(sessionId, known));
+    known.push(...letters.map(({ id }) => id));
+    await deliver(run, session, letters);
+    // The timeout covers a nudge that was lost.
+    if (session.isBusy()) await bell.wait(backbone.leaseMs);
+    else if (letters.length === 0) return known;
+  }
+}
+
+/** Waits only where it must, so that a stop gets in before the turn that precedes it takes a step. */
+async function deliver(run: Run, session: SessionConductor, letters: Letter[]): Promise<void> {
+  const { backbone, sessionId, tenure } = run;
+  const refused = (error: unknown): void => {
+    if (!tenure.ended.aborted) backbone.onError(error);
+  };
+  const unrepeatable: string[] = [];
+  async function spend(): Promise<void> {
+    const ids = unrepeatable.splice(0);
+    await session.flush();
+    await tenure.confirm();
+    await tenure.persist(() => backbone.inbox.spend(sessionId, ids));
+  }
+
+  for (const { id, command, spent } of letters) {
+    // Or else a successor could clear the queue a second time, with this input in it.
+    if (isRepeatable(command) && unrepeatable.length > 0) await spend();
+    tenure.ended.throwIfAborted();
+    const outcome = (spent ? carryOn(session) : carryOut(session, command)).catch(refused);
+    if (spent) continue;
+    if (command.kind === "fork") await untilAborted(outcome, tenure.ended);
+    if (!isRepeatable(command)) unrepeatable.push(id);
+  }
+  if (unrepeatable.length > 0) await spend();
+}

@@ -1,0 +1,90 @@
+import type { SessionLock, TranscriptRecord, TranscriptStore } from "../../conductor/index.js";
+import { codeOf, keyedQueue, sleep } from "../../internal/index.js";
+
+const RETRY_MS = 100;
+
+/**
+ * A worker's time as the only writer of a session. It holds one lease throughout, so its conductor
+ * meets no conflict that could pass, and whatever stops one write stops all that follow.
+ */
+export class Tenure {
+  /** What the conductor is given. Its lock is this tenure. */
+  readonly store: TranscriptStore;
+  /** How many records the log holds, once it has been read. */
+  length: number | undefined;
+  readonly #ended = new AbortController();
+  /** A check of the length must not overlap an append that changes it. */
+  readonly #inTurn = keyedQueue();
+
+  constructor(
+    private readonly shared: TranscriptStore,
+    private readonly sessionId: string,
+    private readonly lock: SessionLock,
+    private readonly leaseMs: number,
+  ) {
+    lock.lost?.addEventListener("abort", () => this.end(lock.lost?.reason));
+    const ours = { lost: this.ended, release: async (): Promise<void> => undefined };
+    // A session's tools may keep sessions of their own, such as a sub-agent's, in the same store.
+    this.store = {
+      ...shared,
+      read: (id) => (id === sessionId ? this.#read() : shared.read(id)),
+      append: (id, records, expected) =>
+        id === sessionId
+          ? this.#inTurn(id, () => this.#append(records, expected))
+          : shared.append(id, records, expected),
+      acquire: async (id) => (id === sessionId ? ours : ((await shared.acquire?.(id)) ?? ours)),
+    };
+  }
+
+  /** Aborts when this worker must stop. The turn stays open in the log, for the next one. */
+  get ended(): AbortSignal {
+    return this.#ended.signal;
+  }
+
+  end(reason: unknown): void {
+    this.#ended.abort(reason);
+  }
+
+  /** Rejects unless the lease has been ours all along, and so all that was decided under it holds. */
+  confirm(): Promise<void> {
+    return this.#inTurn(this.sessionId, () => this.#append([], this.length ?? 0));
+  }
+
+  release(): Promise<void> {
+    return this.lock.release();
+  }
+
+  /** Rides out a restart of the database that is shorter than the lease. */
+  async persist<T>(operation: (isRetry: boolean) => Promise<T>): Promise<T> {
+    for (let waited = 0; ; waited += RETRY_MS) {
+      this.ended.throwIfAborted();
+      try {
+        return await operation(waited > 0);
+      } catch (error) {
+        if (codeOf(error) === "conflict" || waited >= this.leaseMs) this.end(error);
+        await sleep(RETRY_MS, this.ended);
+      }
+    }
+  }
+
+  async #read(): Promise<readonly TranscriptRecord[] | undefined> {
+    const records = await this.persist(() => this.shared.read(this.sessionId));
+    this.length = records?.length ?? 0;
+    return records;
+  }
+
+  async #append(records: readonly TranscriptRecord[], expected: number): Promise<void> {
+    const { shared, sessionId } = this;
+    const length = expected + records.length;
+    await this.persist(async (isRetry) => {
+      try {
+        await shared.append(sessionId, records, expected);
+      } catch (error) {
+        if (!isRetry || codeOf(error) !== "conflict") throw error;
+        // The try that failed may have committed. Under our lease, nobody else can have written.
+        await shared.append(sessionId, [], length);
+      }
+    });
+    this.length = length;
+  }
+}

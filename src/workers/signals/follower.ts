@@ -1,0 +1,193 @@
+import type { ConductorFault, SessionStatus } from "../../conductor/index.js";
+import { codeOf } from "../../internal/index.js";
+import { type Backbone, topic } from "../backbone.js";
+import { Bell } from "../bell.js";
+import { resetOf, resumeReader } from "../sessions/reader.js";
+import type { Batch, FeedMessage, OwnerMessage, Position } from "./messages.js";
+import type { Mirror } from "./mirror.js";
+
+/** How long a worker gets to answer before it is taken for dead, and the log is read instead. */
+const PATIENCE_MS = 2000;
+const RETRY_MS = 500;
+
+const SHELVED: ConductorFault = Object.freeze({
+  kind: "persistence",
+  code: "shelved",
+  message: "No worker could run this session. Its input is kept, and the next command tries again.",
+});
+
+/**
+ * Keeps a mirror in step with a session. Batches that fit are applied; after a gap it starts again
+ * from the running worker's recap or, if there is none, from the log. All of it happens in turn.
+ */
+export class Follower {
+  #position: Position | undefined;
+  /** The longest log seen. A batch from before it is a former owner's, or old news. */
+  #floor = 0;
+  #tail: Promise<void> = Promise.resolve();
+  /** The recap that is awaited. Batches up to it are of no use. */
+  #asked: { readonly ask: string; readonly answered: Bell; answer?: Batch } | undefined;
+  readonly #echoes = new Map<string, Bell>();
+  #unsubscribe: (() => Promise<void>) | undefined;
+  #retry: NodeJS.Timeout | undefined;
+  #stopped = false;
+  #arrivals = 0;
+  #outdatedUpTo = 0;
+
+  constructor(
+    private readonly backbone: Pick<Backbone, "relay" | "store" | "inbox" | "onError">,
+    private readonly sessionId: string,
+    private readonly mirror: Mirror,
+  ) {}
+
+  /** Resolves when the mirror has the session so far. */
+  async start(): Promise<void> {
+    const { relay } = this.backbone;
+    const feed = topic("signals", this.sessionId);
+    const subscribed = relay.subscribe<FeedMessage>(feed, ({ data }) => this.#receive(data));
+    const started = subscribed.then(({ unsubscribe }) => {
+      this.#unsubscribe = unsubscribe;
+      // The relay dropped this node for a while, and its messages with it.
+      relay.on("recovered", this.#recover);
+      return this.#resync();
+    });
+    this.#tail = started.catch(() => this.stop());
+    await started.catch(async (error: unknown) => {
+      await this.#tail;
+      throw error;
+    });
+  }
+
+  /** Resolves when all that has been published so far is applied. */
+  async catchUp(shelved: boolean): Promise<void> {
+    const [ask, echoed] = [crypto.randomUUID(), new Bell()];
+    this.#echoes.set(ask, echoed);
+    const heard = await this.backbone.relay
+      .publish(topic("signals", this.sessionId), { kind: "echo", ask } satisfies FeedMessage)
+      .then(
+        ({ endpoints }) => endpoints > 0 && echoed.wait(5 * PATIENCE_MS),
+        this.backbone.onError,
+      );
+    this.#echoes.delete(ask);
+    this.#inTurn(async () => {
+      if (!shelved && (!heard || typeof this.#position !== "number")) await this.#resync();
+      if (shelved && this.mirror.status.state.fault !== SHELVED) await this.#shelved();
+    });
+    await this.#tail;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#retry);
+    this.#asked?.answered.ring();
+    for (const echoed of this.#echoes.values()) echoed.ring();
+    this.backbone.relay.off("recovered", this.#recover);
+    await this.#unsubscribe?.().catch(this.backbone.onError);
+  }
+
+  readonly #recover = (): void => this.#inTurn(() => this.#resync());
+
+  #receive(message: FeedMessage): void {
+    if (message.kind === "echo") this.#echoes.get(message.ask)?.ring();
+    if (message.kind === "shelved") this.#inTurn(() => this.#shelved());
+    if (message.kind !== "batch") return;
+
+    const arrival = ++this.#arrivals;
+    const asked = this.#asked;
+    const isRecap = asked !== undefined && message.recap?.asks.includes(asked.ask) === true;
+    // A run that has come to rest answers nobody, so its last batch must do.
+    if (asked && !asked.answer && (isRecap || this.#isAhead(message.to))) {
+      asked.answer = message;
+      this.#outdatedUpTo = arrival;
+      asked.answered.ring();
+    }
+    this.#inTurn(async () => {
+      if (arrival > this.#outdatedUpTo) await this.#take(message);
+    });
+  }
+
+  #inTurn(step: () => Promise<void>): void {
+    this.#tail = this.#tail
+      .then(() => (this.#stopped ? undefined : step()))
+      .catch((error: unknown) => {
+        if (this.#stopped) return;
+        this.backbone.onError(error);
+        clearTimeout(this.#retry);
+        if (codeOf(error) !== "unreadable_session")
+          this.#retry = setTimeout(this.#recover, RETRY_MS);
+      });
+  }
+
+  async #take({ from, to, signals, outcome }: Batch): Promise<void> {
+    if (from !== this.#position) {
+      if (to === this.#position) return;
+      // A run's first batch says which log it began from, so a takeover loses no signal.
+      if (this.#isAhead(from)) await this.#readLog(from);
+      else return this.#isAhead(to) ? this.#readLog(to, outcome) : this.#resync();
+    }
+    this.#moveTo(to);
+    for (const signal of signals) this.mirror.apply(signal);
+    if (outcome && this.mirror.status.busy) this.mirror.apply({ ...outcome, kind: "state" });
+  }
+
+  #isAhead(position: Position): position is number {
+    return typeof position === "number" && position >= this.#floor;
+  }
+
+  async #resync(): Promise<void> {
+    const arrived = this.#arrivals;
+    const answer = await this.#askOwner();
+    if (answer?.recap) {
+      this.#moveTo(answer.to);
+      this.mirror.replace(answer.recap.reset);
+      return;
+    }
+    await this.#readLog(typeof answer?.to === "number" ? answer.to : undefined, answer?.outcome);
+    this.#outdatedUpTo = Math.max(this.#outdatedUpTo, arrived);
+  }
+
+  async #askOwner(): Promise<Batch | undefined> {
+    const ask = crypto.randomUUID();
+    this.#asked = { ask, answered: new Bell() };
+    const asked = this.#asked;
+    try {
+      const message: OwnerMessage = { kind: "recap", ask };
+      const owners = await this.backbone.relay.publish(topic("owner", this.sessionId), message);
+      if (owners.endpoints > 0) await asked.answered.wait(PATIENCE_MS);
+      return asked.answer;
+    } finally {
+      this.#asked = undefined;
+    }
+  }
+
+  async #readLog(length?: number, outcome?: SessionStatus): Promise<void> {
+    const records = (await this.backbone.store.read(this.sessionId))?.slice(0, length) ?? [];
+    if (records.length === this.#position) return;
+    const reset = resetOf(
+      await resumeReader(this.sessionId, records.length > 0 ? records : undefined),
+    );
+    // A turn that a worker is about to pick up has not ended, and needs nobody to continue it.
+    const beginsRun = length !== undefined && !outcome;
+    const goesOn =
+      reset.interrupted &&
+      (beginsRun || (await this.backbone.inbox.status(this.sessionId)) === "due");
+    // Not the greater of the two, as a session that was removed starts again from nothing.
+    this.#floor = records.length;
+    this.#position = records.length;
+    this.mirror.replace({
+      ...reset,
+      ...(goesOn && { busy: true, interrupted: false }),
+      ...outcome,
+    });
+  }
+
+  async #shelved(): Promise<void> {
+    await this.#readLog();
+    this.mirror.fail(SHELVED);
+  }
+
+  #moveTo(position: Position): void {
+    this.#position = position;
+    if (typeof position === "number") this.#floor = position;
+  }
+}

@@ -1,0 +1,28 @@
+import type { ResetSignal, SessionStatus } from "../../conductor/index.js";
+import type { AnySignal } from "./mirror.js";
+
+/**
+ * A place in a session's signals. A number is the session as that many records of its log give it,
+ * which any node can read for itself. A string is a place within one worker's run.
+ */
+export type Position = number | string;
+
+/** The signals that lead from one position to the next. Whoever is elsewhere has missed some. */
+export type Batch = {
+  readonly kind: "batch";
+  readonly from: Position;
+  readonly to: Position;
+  readonly signals: readonly AnySignal[];
+  /** Everything up to `to`, for the followers that asked. */
+  readonly recap?: { readonly asks: readonly string[]; readonly reset: ResetSignal };
+  /** In a run's last batch. It has the one thing that the log lacks: the fault. */
+  readonly outcome?: SessionStatus;
+};
+
+/** What a session's followers get. An `echo` tells its sender that all before it has arrived. */
+export type FeedMessage =
+  Batch | { readonly kind: "echo"; readonly ask: string } | { readonly kind: "shelved" };
+
+/** What the worker that runs a session gets. A `nudge` has it read the inbox. */
+export type OwnerMessage =
+  { readonly kind: "nudge" } | { readonly kind: "recap"; readonly ask: string };

@@ -1,0 +1,96 @@
+import {
+  type ConductorFault,
+  type DetailSignal,
+  type ResetSignal,
+  reduceState,
+  type SessionSignal,
+  type SessionStatus,
+  SIGNAL_KINDS,
+} from "../../conductor/index.js";
+import { Recap } from "../../internal/index.js";
+
+export type AnySignal = SessionSignal | DetailSignal;
+type Subscriber = { readonly handler: (signal: AnySignal) => unknown; readonly detail: boolean };
+
+const SESSION_KINDS: ReadonlySet<string> = new Set(SIGNAL_KINDS);
+
+export function statusOf(reset: ResetSignal): SessionStatus {
+  const { kind, messages, partial, runningTools, approvals, retry, ...status } = reset;
+  return status;
+}
+
+export function stateSignal(reset: ResetSignal): DetailSignal {
+  return { ...statusOf(reset), kind: "state" };
+}
+
+/** A session as this node has heard it, and those who listen to it here. */
+export class Mirror {
+  status: SessionStatus;
+  readonly #recap: Recap;
+  readonly #subscribers = new Set<Subscriber>();
+
+  constructor(
+    blank: ResetSignal,
+    private readonly onError: (error: unknown) => void,
+  ) {
+    this.status = blank;
+    this.#recap = new Recap(blank);
+  }
+
+  subscribe(handler: Subscriber["handler"], detail: boolean): () => void {
+    const subscriber = { handler, detail };
+    this.#subscribers.add(subscriber);
+    if (detail) this.#call(subscriber, this.#recap.toReset());
+    return () => void this.#subscribers.delete(subscriber);
+  }
+
+  apply(signal: AnySignal): void {
+    this.#recap.apply(signal);
+    if (signal.kind === "state" || signal.kind === "reset") this.status = signal;
+    this.#tell(signal, ({ detail }) => detail || SESSION_KINDS.has(signal.kind));
+  }
+
+  /** Jumps over signals that were missed. Those who get no `reset` are told what they need to go on. */
+  replace(reset: ResetSignal): void {
+    const before = this.#recap.toReset();
+    this.apply(reset);
+    const { text, thinking } = reset.partial;
+    const news: SessionSignal[] = [];
+    if (before.partial.text || before.partial.thinking) {
+      news.push({ kind: "text", delta: "", restart: true });
+    }
+    if (thinking) news.push({ kind: "thinking", delta: thinking });
+    if (text) news.push({ kind: "text", delta: text });
+    for (const signal of news) this.#tell(signal, ({ detail }) => !detail);
+
+    const worked = before.busy || before.state.head.leaf !== reset.state.head.leaf;
+    if (!worked || reset.busy || reset.interrupted) return;
+    if (reset.state.fault) this.apply({ kind: "fault", fault: reset.state.fault });
+    this.apply({ kind: "idle" });
+  }
+
+  /** Ends the turn on this node, for a fault that no conductor is there to signal. */
+  fail(fault: ConductorFault): void {
+    const reset = this.#recap.toReset();
+    const state = reduceState(reset.state, { type: "fault", fault });
+    this.apply(stateSignal({ ...reset, state, busy: false }));
+    this.apply({ kind: "fault", fault });
+    this.apply({ kind: "idle" });
+  }
+
+  #tell(signal: AnySignal, wants: (subscriber: Subscriber) => boolean): void {
+    // A copy, since one who subscribes meanwhile has this signal in its `reset`.
+    for (const subscriber of [...this.#subscribers]) {
+      if (this.#subscribers.has(subscriber) && wants(subscriber)) this.#call(subscriber, signal);
+    }
+  }
+
+  #call({ handler }: Subscriber, signal: AnySignal): void {
+    try {
+      const result = handler(signal);
+      if (result instanceof Promise) result.catch(this.onError);
+    } catch (error) {
+      this.onError(error);
+    }
+  }
+}

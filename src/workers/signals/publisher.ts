@@ -1,0 +1,88 @@
+import type { SessionConductor } from "../../conductor/index.js";
+import { sleep } from "../../internal/index.js";
+import { type Backbone, topic } from "../backbone.js";
+import { Pump } from "../pump.js";
+import { resetOf } from "../sessions/reader.js";
+import type { Batch, Position } from "./messages.js";
+import { type AnySignal, stateSignal, statusOf } from "./mirror.js";
+
+const RETRY_MS = 100;
+
+/** Sends one run's signals to the session's followers, in batches that each say where they fit. */
+export class Publisher {
+  readonly #pump = new Pump(() => this.#send());
+  readonly #run = crypto.randomUUID();
+  #batches = 0;
+  #signals: AnySignal[] = [];
+  #asks: string[] = [];
+  #restsAt: number | undefined;
+  /** While nobody follows, nothing is sent. A newcomer makes itself known by asking for a recap. */
+  #followed = true;
+  #unsubscribe: (() => void) | undefined;
+
+  constructor(
+    private readonly backbone: Pick<Backbone, "relay" | "leaseMs" | "onError">,
+    private readonly sessionId: string,
+    private readonly session: SessionConductor,
+    private position: Position,
+    /** After this, what the conductor says of its lost lock is not the session's fate. */
+    private readonly ended: AbortSignal,
+  ) {}
+
+  start(): void {
+    let first = true;
+    this.#unsubscribe = this.session.subscribe(
+      (signal) => {
+        if (this.ended.aborted) return;
+        // Followers have the history, or can read it, so a turn does not cost its length.
+        if (!first || signal.kind !== "reset") this.#signals.push(signal);
+        else if (!signal.interrupted) this.#signals.push(stateSignal(signal));
+        first = false;
+        this.#pump.request();
+      },
+      { detail: true },
+    );
+  }
+
+  recap(ask: string): void {
+    if (this.ended.aborted) return;
+    this.#asks.push(ask);
+    this.#pump.request();
+  }
+
+  /** Sends what is left. Given the log's length, tells followers that the session rests there. */
+  finish(length?: number): Promise<void> {
+    this.#unsubscribe?.();
+    this.#restsAt = length;
+    if (length !== undefined) this.#pump.request();
+    return this.#pump.finish();
+  }
+
+  async #send(): Promise<void> {
+    const batch = this.#takeBatch();
+    if (!this.#followed && !batch.recap && typeof batch.to === "string") return;
+    const { relay, leaseMs, onError } = this.backbone;
+    for (let waited = 0; ; waited += RETRY_MS) {
+      try {
+        const { endpoints } = await relay.publish(topic("signals", this.sessionId), batch);
+        this.#followed = endpoints > 0;
+        return;
+      } catch (error) {
+        // Followers see the gap at the next batch, and catch up by themselves.
+        if (this.ended.aborted || waited >= leaseMs) return onError(error);
+        await sleep(RETRY_MS, this.ended).catch(() => undefined);
+      }
+    }
+  }
+
+  #takeBatch(): Batch {
+    const [from, signals, asks] = [this.position, this.#signals, this.#asks];
+    this.position = this.#restsAt ?? `${this.#run}:${++this.#batches}`;
+    this.#signals = [];
+    this.#asks = [];
+    const answers = asks.length > 0 && !this.ended.aborted;
+    const recap = answers ? { asks, reset: resetOf(this.session) } : undefined;
+    const outcome = this.#restsAt === undefined ? undefined : statusOf(resetOf(this.session));
+    return { kind: "batch", from, to: this.position, signals, recap, outcome };
+  }
+}

@@ -1,0 +1,53 @@
+import { setMaxListeners } from "node:events";
+import type { Backbone, JobWorker } from "./backbone.js";
+import { checkKeys, checkWhole, invalidOption } from "./check-options.js";
+import type { ClusterWorker, DrainOptions, WorkerOptions } from "./contract.js";
+import { workOnSessions } from "./sessions/jobs.js";
+import { workOnTickets } from "./tickets.js";
+
+/** The two stages of a shutdown: stop where nothing is lost, and stop now. */
+export type Shutdown = { readonly draining: AbortSignal; readonly overdue: AbortSignal };
+
+export async function startWorker(
+  backbone: Backbone,
+  options: WorkerOptions,
+  onClosed: () => void,
+): Promise<ClusterWorker> {
+  checkKeys(options, ["session", "crew", "concurrency"]);
+  const { session, crew, concurrency = 50 } = options;
+  checkWhole("concurrency", concurrency, 1);
+  const factories = [session, crew].filter((factory) => factory !== undefined);
+  if (factories.length === 0 || factories.some((factory) => typeof factory !== "function")) {
+    throw invalidOption("A worker needs a session function, a crew function or both.");
+  }
+
+  const [draining, overdue] = [new AbortController(), new AbortController()];
+  const shutdown = { draining: draining.signal, overdue: overdue.signal };
+  setMaxListeners(0, shutdown.draining, shutdown.overdue);
+  const workers: JobWorker[] = [];
+
+  async function close(drain?: DrainOptions): Promise<void> {
+    const timer = setTimeout(() => overdue.abort(), graceOf(drain));
+    // First, or a turn that is handed on could be taken straight back.
+    const closed = Promise.all(workers.map((worker) => worker.close()));
+    draining.abort();
+    await closed;
+    clearTimeout(timer);
+    onClosed();
+  }
+
+  try {
+    if (session) workers.push(await workOnSessions(backbone, session, concurrency, shutdown));
+    if (crew) workers.push(await workOnTickets(backbone, crew, concurrency, shutdown));
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  return { close, [Symbol.asyncDispose]: () => close() };
+}
+
+/** The default leaves a little of the 30 seconds that orchestrators commonly allow. */
+export function graceOf({ graceMs = 25_000 }: DrainOptions = {}): number {
+  checkWhole("graceMs", graceMs, 0);
+  return graceMs;
+}
