@@ -18,4 +18,5 @@ export { createRecorder } from "./recorder.js";
 export { type ConsoleSinkOptions, consoleSink } from "./sinks/console.js";
 export { type MemorySink, memorySink } from "./sinks/memory.js";
 export { ndjsonSink } from "./sinks/ndjson.js";
+export { type OtelSinkOptions, otelSink } from "./sinks/otel.js";
 export { type WaterfallOptions, waterfall } from "./waterfall.js";
