@@ -1,0 +1,72 @@
+import type { SessionConductor } from "../conductor/index.js";
+import type { AgentTool } from "../runtime/index.js";
+import { Access } from "./access.js";
+import { actionTool } from "./action-tool.js";
+import { attach, type SaasAttachment, type SaasAttachOptions } from "./attach.js";
+import type {
+  SaasBackend,
+  SaasConnection,
+  SaasConnectLink,
+  SaasGatewayOptions,
+  SaasGrant,
+  SaasToolkit,
+} from "./contract.js";
+import { Service } from "./service.js";
+
+/** The gateway as one end user's agent may use it. It is cheap to make, and holds no state. */
+export interface SaasUser {
+  /** Gives a session the control tools, and from then on whatever its model enables. */
+  attach(
+    session: Pick<SessionConductor, "subscribe" | "setTools">,
+    options: SaasAttachOptions,
+  ): SaasAttachment;
+  /** The toolkits in scope. */
+  toolkits(signal?: AbortSignal): Promise<SaasToolkit[]>;
+  /** A toolkit's tools in scope, ready for any agent or conductor. */
+  tools(toolkit: string, signal?: AbortSignal): Promise<AgentTool[]>;
+  /** The user's connections to toolkits in scope, newest first. */
+  connections(signal?: AbortSignal): Promise<SaasConnection[]>;
+  /** Begins a connection, and gives the link at which the user finishes it. */
+  connect(toolkit: string, signal?: AbortSignal): Promise<SaasConnectLink>;
+  /** Resolves to nothing unless the connection is this user's, and in scope. */
+  checkConnection(connectionId: string, signal?: AbortSignal): Promise<SaasConnection | undefined>;
+}
+
+/** One for the whole app. Its users share only the cached catalog. */
+export interface SaasGateway {
+  forUser(grant: SaasGrant): SaasUser;
+}
+
+const neverAborted = (): AbortSignal => new AbortController().signal;
+
+/**
+ * Offers a backend's SaaS actions as tools. Scope and user are checked whenever one runs.
+ *
+ * @example
+ * ```ts
+ * const saas = createSaasGateway(composioBackend());
+ * const scope = new ScopePlanner().toolkits("github");
+ * saas.forUser({ userId, scope }).attach(session, { tools: toolBox("coding") });
+ * ```
+ */
+export function createSaasGateway(
+  backend: SaasBackend,
+  options: SaasGatewayOptions = {},
+): SaasGateway {
+  const service = new Service(backend, options);
+  return {
+    forUser(grant) {
+      const access = new Access(service, grant);
+      return {
+        attach: (session, options) => attach(session, access, options),
+        toolkits: (signal = neverAborted()) => access.toolkits(signal),
+        tools: async (toolkit, signal = neverAborted()) =>
+          (await access.tools(toolkit, signal)).map((tool) => actionTool(access, tool)),
+        connections: (signal = neverAborted()) => access.connections(undefined, signal),
+        connect: (toolkit, signal = neverAborted()) => access.connect(toolkit, signal),
+        checkConnection: (connectionId, signal = neverAborted()) =>
+          access.check(connectionId, signal),
+      };
+    },
+  };
+}
