@@ -129,3 +129,12 @@ it("does not apply an ignore file from above the repository", async () => {
   const box = onDisk({ "../.gitignore": "*", ".git/HEAD": "", f: "" });
   expect((await box.call("find", { pattern: "*" })).text).toBe("f");
 });
+
+it.each(BACKENDS)("matches an accent however it is stored, %s", async (_, open) => {
+  const { call } = open({ f: "caf\u00e9\ncafe\u0301\ncafe\n" });
+  const lines = async (pattern: string) =>
+    (await call("grep", { pattern })).text.match(/(?<=^f:)\d/gm);
+  expect(await lines("caf\u00e9$")).toEqual(["1", "2"]);
+  expect(await lines("cafe\u0301+")).toEqual(["1", "2"]);
+  expect(await lines("caf[x\u00e9]")).toEqual(["1"]);
+});

@@ -9,6 +9,7 @@ import { compareText, listing, take } from "./listing.js";
 
 const DEFAULT_MATCHES = 200;
 const MAX_LINE_CHARS = 500;
+const ESCAPE_CLASS_OR_LETTER = /\\.|\[(?:\[:\w+:\]|\\.|[^\]\\])*\]?|(\p{L}\p{M}*)/gu;
 
 export type GrepArgs = {
   readonly pattern: string;
@@ -31,7 +32,7 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
     throw notText(place, size);
   }
 
-  const pattern = args.literal ? args.pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : args.pattern;
+  const pattern = patternOf(args);
   const { items, isPartial } = await take(limit, call.context.signal, (signal) =>
     permitted(
       fs.search({ path: place.path, pattern, glob, ignoreCase, legacyEncoding, signal }),
@@ -54,6 +55,15 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
     else rows.push(...matches.map(({ line, text }) => row(name, line, ":", text)));
   }
   return listing(rows, isPartial, "Narrow the pattern, the path or the glob.");
+}
+
+/** An accented letter matches whether a file stores it as one character or with a separate mark. */
+function patternOf({ pattern, literal }: GrepArgs): string {
+  const source = literal ? pattern.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&") : pattern;
+  return source.replace(ESCAPE_CLASS_OR_LETTER, (whole, letter: string = "") => {
+    const forms = new Set([letter, letter.normalize("NFC"), letter.normalize("NFD")]);
+    return forms.size > 1 ? `(?:${[...forms].join("|")})` : whole;
+  });
 }
 
 /** Drops the files that rules keep from `read`. It says nothing, or a pattern could probe them. */
