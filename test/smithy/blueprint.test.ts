@@ -58,6 +58,10 @@ describe("a blueprint file", () => {
     ["as UTF-16LE", utf16(FILE)],
     ["as UTF-16BE", utf16(FILE).swap16()],
     ["as Windows-1252", Buffer.from(FILE, "latin1")],
+    [
+      "with no-break spaces",
+      FILE.replace(/^ +|(?<=[:-]) /gm, (run) => "\u00a0".repeat(run.length)),
+    ],
     ["after blank lines", `\n \n${FILE}`],
     [
       "in other letter case",

@@ -21,6 +21,13 @@ function lineIndexAt(text: string, offset: number): number {
   return text.slice(0, Math.min(offset, text.length - 1)).split("\n").length - 1;
 }
 
+/** Text copied from a web page has no-break spaces where YAML needs plain ones. */
+function withPlainBlanks(yaml: string): string {
+  return yaml.replace(/^[ \u00a0]*(?:\w+:|-)?[ \u00a0]*/gm, (lead) =>
+    lead.replaceAll("\u00a0", " "),
+  );
+}
+
 /** The unvalidated spec that a blueprint's text holds. */
 export function specOf(text: string, file?: string): Record<string, unknown> {
   const refusal = (message: string, key?: string): BlueprintError =>
@@ -34,7 +41,7 @@ export function specOf(text: string, file?: string): Record<string, unknown> {
 
   // The failsafe schema leaves every value as text, so `name: 007` and `name: no` stay as typed.
   const options = { schema: "failsafe", prettyErrors: false, logLevel: "error" } as const;
-  const document = parseDocument(yaml, options);
+  const document = parseDocument(withPlainBlanks(yaml), options);
   const [error] = document.errors;
   if (error) throw new BlueprintError([yamlProblem(yaml, line, error)], file);
   let keys: unknown;
