@@ -48,8 +48,8 @@ export function httpWire(sdk: ClientSdk, config: McpHttpConfig, send: Fetch): Wi
       refusal = undefined;
       return init?.method === "POST" ? capped(response) : response;
     } catch (error) {
-      // The older transport keeps only the text of what its `fetch` throws.
-      if (error instanceof McpError && config.type === "sse") refusal = error;
+      // Some of the SDK's paths keep only the text of what `fetch` throws.
+      if (error instanceof McpError) refusal = error;
       throw error;
     }
   };
