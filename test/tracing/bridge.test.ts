@@ -123,6 +123,13 @@ describe("tracing a session", () => {
     expect(of("condense")[0]?.attributes.compacted).toBe(true);
   });
 
+  it("sees no request between a retry's wait and condensing at the threshold", async () => {
+    const { session, outline } = traced([{ error: busy }, "Done"], { compactAt: 1 });
+    await session.submit("Go on for a while");
+
+    expect(outline()).toBe("turn(condense model!overload retry condense model)");
+  });
+
   it("gives each queued input a trace, and one to condense()", async () => {
     const { session, outline } = traced([1, 2, 4].map((n) => ({ text: "Ok", usage: usage(n) })));
     session.enqueue("Second");
@@ -286,6 +293,17 @@ describe("tracing an agent", () => {
     if (method === "prompt") await expect(run).rejects.toThrow("Overloaded");
     else expect(await run).toMatchObject({ phase: "faulted" });
     expect(outline()).toBe("turn=3!overload(model=1 tool model=2!overload)");
+  });
+
+  it("sees no request after an abort during a call", async () => {
+    const { recorder, look, of } = recording();
+    const invokeModel = scriptedModel(script);
+    const agent = createAgent({ modelId: "test/m", tools: [look] }, { invokeModel });
+    agent.subscribe((event) => event.type === "tool_start" && agent.abort());
+    await traceAgent(agent, recorder, () => agent.submit("Go"));
+
+    expect(of("model")).toHaveLength(1);
+    expect(of("turn")[0]?.error?.code).toBe("aborted");
   });
 
   it("records any AgentLike", async () => {

@@ -5,7 +5,7 @@ import type { Recorder, SegmentError, TraceOptions } from "../contract.js";
 import { TurnTrace } from "./turn-trace.js";
 
 /** Faults of the loop itself, raised between requests. */
-const BETWEEN_REQUESTS = new Set(["turn_limit", "tool", "busy", "host"]);
+const BETWEEN_REQUESTS = new Set(["turn_limit", "tool", "busy"]);
 
 type Traceable = AgentLike & Partial<Pick<Agent, "snapshot" | "sessionId">>;
 
@@ -45,10 +45,8 @@ function finish(turn: TurnTrace, run: RunSnapshot | undefined, rejection: unknow
   const cut =
     run && turn.unaccounted(run.usage) === undefined ? undefined : (partial ?? fault?.partial);
   if (cut?.usage) turn.charge(cut.usage);
-  turn.settleRequest(
-    error !== undefined && !BETWEEN_REQUESTS.has(fault?.code ?? error.code),
-    error,
-  );
+  const sent = run ? run.turns > turn.replies : error && !BETWEEN_REQUESTS.has(error.code);
+  turn.settleRequest(sent === true, error);
   // The loop's own compaction has no event. It shows only in the run's total.
   const usage = run && turn.unaccounted(run.usage);
   if (usage) turn.root.child({ kind: "condense", name: "condense" }).end({ usage });

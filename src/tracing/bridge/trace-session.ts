@@ -82,6 +82,7 @@ class SessionTracer {
         turn.stepEnd(signal.usage);
         break;
       case "retry":
+        this.#announced = false;
         turn.retry(errorOf(signal.fault), signal.attempt, signal.delayMs);
         break;
       case "compacted":
@@ -110,6 +111,7 @@ class SessionTracer {
       // Only refused images are taken out of the history without a phase of condensing.
       this.#turn?.settleRequest(true, REFUSED);
       this.#turn?.expectRequest();
+      this.#announced = false;
     }
   }
 

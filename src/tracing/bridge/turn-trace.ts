@@ -11,6 +11,8 @@ export class TurnTrace {
   request: RequestTrace | undefined;
   /** Where requests and retries go: the root, or the condensing under way. */
   scope: Span;
+  /** How many replies have entered the history. */
+  replies = 0;
   #input: string | undefined;
   #output: string | undefined;
   /** Whether the reply of the current step is accounted for. */
@@ -99,6 +101,7 @@ export class TurnTrace {
   }
 
   #reply(reply: AssistantMessage): void {
+    this.replies++;
     if (this.recorder.content) this.#output = textOf(reply);
     if (this.#messagesOwed > 0) {
       this.#messagesOwed--;
