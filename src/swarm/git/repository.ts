@@ -1,0 +1,121 @@
+import { mkdir, realpath } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import type { Config } from "../config.js";
+import { CrewError } from "../crew-error.js";
+import type { CrewLog } from "../log/crew-log.js";
+import { commitOf, git, gitSays, itemsOf, runGit } from "./git.js";
+
+/** Where a crew's branches and worktrees are. */
+export type Repository = {
+  readonly crewId: string;
+  /** The git folder that all worktrees share. Commands run here cannot touch a checkout. */
+  readonly gitDir: string;
+  /** The workspace's path from the top of its checkout. */
+  readonly prefix: string;
+  readonly worktreesDir: string;
+  /** The crew branch, as a full ref. */
+  readonly ref: string;
+};
+
+/** Finds the repository and, once in a crew's life, starts its branch at the checkout's commit. */
+export async function openRepository(config: Config, log: CrewLog): Promise<Repository> {
+  const { crewId, workspace, worktrees } = config;
+  await requireMergeTree(workspace);
+  const found = await git(
+    workspace,
+    "rev-parse",
+    "--path-format=absolute",
+    "--git-common-dir",
+    "--show-prefix",
+  );
+  const [gitDir = "", prefix = ""] = found.split("\n");
+  if (!log.ledger.branch) await chooseBranch(config, log);
+  const { branch, base, tickets } = log.ledger;
+  const ref = `refs/heads/${branch}`;
+  if (!(await commitOf(gitDir, ref))) {
+    if (tickets.some(({ status }) => status === "done")) {
+      throw new CrewError(
+        "git",
+        `The crew branch ${branch} held finished tickets, and is gone from ${gitDir}. Restore it, or start a new crew.`,
+      );
+    }
+    await git(gitDir, "update-ref", ref, `${base}`, "");
+  }
+  const dir = resolve(worktrees?.dir ?? join(gitDir, "continuo"), crewId);
+  await mkdir(dir, { recursive: true });
+  return { crewId, gitDir, prefix, worktreesDir: await realpath(dir), ref };
+}
+
+async function requireMergeTree(workspace: string): Promise<void> {
+  const version = await git(workspace, "version");
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major > 2 || minor >= 38) return;
+  throw new CrewError("git", `Worktrees need git 2.38 or later, and this is ${version}.`);
+}
+
+async function chooseBranch({ workspace, worktrees, crewId }: Config, log: CrewLog): Promise<void> {
+  const branch = worktrees?.branch ?? `crew/${crewId}`;
+  if (!(await gitSays(workspace, "check-ref-format", `refs/heads/${branch}`))) {
+    throw new CrewError("invalid_option", `"${branch}" cannot be the name of a branch.`);
+  }
+  if (await commitOf(workspace, `refs/heads/${branch}`)) {
+    throw new CrewError(
+      "git",
+      `The branch ${branch} exists, and a new crew needs a new one. Choose another crewId or worktrees.branch.`,
+    );
+  }
+  const base = await commitOf(workspace, "HEAD");
+  if (!base) throw new CrewError("git", `${workspace} has no commit for the crew to start from.`);
+  await log.apply((ledger) => (ledger.branch ? [] : [{ kind: "branched", branch, base }]));
+}
+
+/**
+ * Merges a commit into the crew branch with no checkout involved. The branch moves only if it is
+ * still where the merge began, so processes need no lock. Gives the files that conflict, if any do.
+ */
+export async function mergeIntoCrewBranch(
+  { gitDir, ref }: Repository,
+  commit: string,
+  { author, message }: { readonly author: string; readonly message: string },
+): Promise<string[] | undefined> {
+  for (let races = 0; ; races++) {
+    const tip = await git(gitDir, "rev-parse", ref);
+    const base = await git(gitDir, "merge-base", tip, commit);
+    if (base === commit) return undefined;
+    let merged = commit;
+    if (base !== tip) {
+      const args = [
+        "merge-tree",
+        "--write-tree",
+        "--name-only",
+        "--no-messages",
+        "-z",
+        tip,
+        commit,
+      ];
+      const { ok, output } = await runGit(gitDir, args, { mayDecline: true });
+      const [tree = "", ...conflicts] = itemsOf(output);
+      if (!ok) return conflicts;
+      const commitTree = ["commit-tree", tree, "-p", tip, "-p", commit, "-m", message];
+      merged = (await runGit(gitDir, commitTree, { author })).output;
+    }
+    await requireNotCheckedOut(gitDir, ref);
+    try {
+      await git(gitDir, "update-ref", ref, merged, tip);
+      return undefined;
+    } catch (error) {
+      // With the branch where it was, only its lock file can pass; anything else will not.
+      if (races > 2 && (await commitOf(gitDir, ref)) === tip) throw error;
+    }
+  }
+}
+
+/** Moving a branch under its checkout would make the merged work look like changes undone there. */
+async function requireNotCheckedOut(gitDir: string, ref: string): Promise<void> {
+  const path = await git(gitDir, "for-each-ref", "--format=%(worktreepath)", ref);
+  if (!path) return;
+  throw new CrewError(
+    "git",
+    `The crew branch is checked out in ${path}, so nothing can be merged into it. Switch to another branch there.`,
+  );
+}

@@ -1,0 +1,125 @@
+import type { SessionConductor } from "../../conductor/index.js";
+import type { AgentMessage } from "../../gateway/index.js";
+import { textOf, toolCallsOf } from "../../internal/index.js";
+import { unreadBy } from "../board/ledger.js";
+import { readMail } from "../board/requests.js";
+import { awaitLock } from "../log/locks.js";
+import { memberSession, type Post } from "./member-session.js";
+import { CARRY_ON, type Input, mailInput } from "./prompts.js";
+import type { Site } from "./site.js";
+
+/** A post, and what to say there. */
+export type Assignment = Post & {
+  readonly inputs: readonly Input[];
+  /** Runs before mail that arrives during the shift is handed over. */
+  beforeMail?(): Promise<unknown>;
+};
+
+/**
+ * Takes a member's session, new or stored, to the end of its inputs and mail, and gives what it
+ * answered. Every input has a `requestId`, so doing this again after a crash repeats nothing.
+ * Rejects if the session faults or is aborted.
+ */
+export async function converse(
+  site: Site,
+  assignment: Assignment,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { config, audience } = site;
+  const { member, ticket, sessionId } = assignment;
+  // A dead owner's lock on the session may outlast the one by which its death was known.
+  await (await awaitLock(config.store, sessionId, signal))?.release();
+  const session = memberSession(site, assignment);
+  let unfollow = (): void => undefined;
+  // Unlike abort(), dispose() leaves the queue for the next shift.
+  const leave = (): Promise<void> => {
+    unfollow();
+    return session.dispose().catch(config.onError);
+  };
+  try {
+    await session.resume(sessionId, { create: true });
+    signal.throwIfAborted();
+    signal.addEventListener("abort", leave);
+    // The stored session may have been another member's.
+    session.selectModel(member.modelId);
+    session.setThinkingLevel(member.thinking ?? "off");
+    unfollow = audience.follow(session, {
+      member: member.name,
+      ...(ticket && { ticketId: ticket.id }),
+      sessionId,
+    });
+    return await work(site, assignment, session, signal);
+  } finally {
+    signal.removeEventListener("abort", leave);
+    await leave();
+  }
+}
+
+async function work(
+  site: Site,
+  assignment: Assignment,
+  session: SessionConductor,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const owed = (site.log.ledger.owed.get(assignment.sessionId) ?? []).map(mailInput);
+  for (const { id, text } of [...assignment.inputs, ...owed]) {
+    session.enqueue(text, "followUp", { requestId: id });
+  }
+  const settled = async (turn: Promise<unknown>): Promise<void> => {
+    await turn;
+    const { fault } = await session.whenIdle();
+    signal.throwIfAborted();
+    if (fault && fault.code !== "damaged") throw new Error(fault.message, { cause: fault });
+  };
+
+  const firstTurn = session.continueTurn();
+  const stopMail = forwardMail(site, assignment, session);
+  await settled(firstTurn).finally(stopMail);
+  // Mail may have come in just as the last turn ended.
+  if (session.pendingCount() > 0) await settled(session.continueTurn());
+  if (!isAnswer(session.messages().at(-1))) await settled(session.submit(CARRY_ON));
+  return answersSince(session, (assignment.inputs.at(-1) ?? owed[0])?.id);
+}
+
+/** Steers the session with its member's mail, until the result is called. */
+function forwardMail(
+  { log, config }: Site,
+  assignment: Assignment,
+  session: SessionConductor,
+): () => Promise<void> {
+  const { member, sessionId } = assignment;
+  let forwarding = Promise.resolve();
+  const forward = async (): Promise<void> => {
+    if (unreadBy(log.ledger, member.name).length === 0) return;
+    if (!(await log.apply((ledger) => readMail(ledger, member.name, sessionId)))) return;
+    // After the cursor has moved, so that it covers all that this mail can speak of.
+    await assignment.beforeMail?.().catch(config.onError);
+    const delivery = log.ledger.owed.get(sessionId)?.at(-1);
+    if (delivery) session.enqueue(mailInput(delivery).text, "steer", { requestId: delivery.id });
+  };
+  const checkMail = (): void => {
+    // Mail that cannot be handed over stays unread or owed, for the next shift.
+    forwarding = forwarding.then(forward).catch(() => undefined);
+  };
+  const unwatch = log.watch(
+    (event) => event.kind === "mail" && event.to === member.name && checkMail(),
+  );
+  checkMail();
+  return () => {
+    unwatch();
+    return forwarding;
+  };
+}
+
+function answersSince(session: SessionConductor, requestId: string | undefined): string[] {
+  const branch = session.branch();
+  const start = branch.findLastIndex(({ meta }) => meta?.requestId === requestId);
+  const answers = branch.slice(start + 1).filter(({ content }) => isAnswer(content));
+  return answers.map(({ content }) => textOf(content).trim()).filter(Boolean);
+}
+
+/** Whether a message is a reply with which the model ended its turn. */
+export function isAnswer(message: AgentMessage | undefined): boolean {
+  if (message?.role !== "assistant" || toolCallsOf(message).length > 0) return false;
+  return message.stopReason !== "aborted" && message.stopReason !== "error";
+}
