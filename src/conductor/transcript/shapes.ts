@@ -41,7 +41,8 @@ export function isMessage(value: unknown): value is AgentMessage {
 }
 
 function hasCounts({ input, output, cacheRead, cacheWrite }: Record<string, unknown>): boolean {
-  return [input, output, cacheRead, cacheWrite].every(Number.isFinite);
+  const { isFinite: isCount } = Number;
+  return isCount(input) && isCount(output) && isCount(cacheRead) && isCount(cacheWrite);
 }
 
 export function isUsage(value: unknown): value is Usage {

@@ -20,16 +20,16 @@ export type Branch = {
 export class Tree {
   readonly entries = new Map<string, TranscriptEntry>();
   #leaf: string | null = null;
-  #branch: Branch | undefined;
+  #branch: Branch | undefined = emptyBranch();
 
   get leaf(): string | null {
     return this.#leaf;
   }
 
-  /** Built on demand, so that replaying a log with many forks walks only the last branch. */
+  /** Rebuilt on demand, so that replaying a log with many forks walks only the last branch. */
   get branch(): Branch {
     if (!this.#branch) {
-      const branch: Branch = { entries: [], messages: [], measuredFrom: 0, contextTokens: 0 };
+      const branch = emptyBranch();
       for (const entry of [...this.#towardsRoot()].reverse()) this.#extend(branch, entry);
       this.#branch = branch;
     }
@@ -37,7 +37,7 @@ export class Tree {
   }
 
   has(id: string | null): boolean {
-    return id === null || this.entries.has(id);
+    return id === null || id === this.#leaf || this.entries.has(id);
   }
 
   add(entry: TranscriptEntry): void {
@@ -92,6 +92,10 @@ export class Tree {
       branch.contextTokens = occupancyOf(content.usage) || branch.contextTokens;
     }
   }
+}
+
+function emptyBranch(): Branch {
+  return { entries: [], messages: [], measuredFrom: 0, contextTokens: 0 };
 }
 
 function isStep({ role }: TranscriptEntry): boolean {
