@@ -19,16 +19,9 @@ const OFFLINE = {
 };
 
 async function runWorker(job, { capSeconds, profiles }) {
-  const profiling = profiles
-    ? [
-        "--cpu-prof",
-        "--cpu-prof-interval=200",
-        `--cpu-prof-dir=${resolve(profiles)}`,
-        `--cpu-prof-name=${job.name}.${job.kind}.cpuprofile`,
-      ]
-    : [];
-  const argument = JSON.stringify({ ...job, adapter: `../adapters/${job.name}.mjs` });
-  const args = ["--expose-gc", ...profiling, join(import.meta.dirname, "worker.mjs"), argument];
+  const profile = profiles && resolve(profiles, `${job.name}.${job.kind}.cpuprofile`);
+  const argument = JSON.stringify({ ...job, profile, adapter: `../adapters/${job.name}.mjs` });
+  const args = ["--expose-gc", join(import.meta.dirname, "worker.mjs"), argument];
   const env = { ...OFFLINE, HOME: job.dir };
   const options = {
     cwd: job.dir,

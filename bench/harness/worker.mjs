@@ -2,7 +2,7 @@
 // `expect` is what run.mjs then checks against the requests that the mock saw.
 import { DELTA, filler, history } from "./data.mjs";
 
-const { adapter, kind, n, dialect, origin, id, dir } = JSON.parse(process.argv[2]);
+const { adapter, kind, n, dialect, origin, id, dir, profile } = JSON.parse(process.argv[2]);
 function cpuMs() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e3;
@@ -20,10 +20,28 @@ const check = (what, got, want) => {
       `wrong ${what}: got ${String(got).slice(0, 80)}, want ${String(want).slice(0, 80)}`,
     );
 };
+/** Returns the function that stops the profiler and saves the longest stretch so far. */
+async function startProfiler() {
+  const inspector = new (await import("node:inspector/promises")).Session();
+  const { writeFileSync } = await import("node:fs");
+  inspector.connect();
+  await inspector.post("Profiler.enable");
+  await inspector.post("Profiler.setSamplingInterval", { interval: 200 });
+  await inspector.post("Profiler.start");
+  return async () => {
+    const taken = (await inspector.post("Profiler.stop")).profile;
+    if (taken.samples.length < mostSamples) return;
+    mostSamples = taken.samples.length;
+    writeFileSync(profile, JSON.stringify(taken));
+  };
+}
+let mostSamples = 0;
 async function timed(fn) {
+  const stopProfiler = profile && (await startProfiler());
   const a = sinceStart();
   await fn();
   const b = sinceStart();
+  await stopProfiler?.();
   return { cpuMs: b.cpuMs - a.cpuMs, wallMs: b.wallMs - a.wallMs };
 }
 
