@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { stream } from "continuo/gateway";
+import type { InvokeModel } from "continuo/runtime";
+import { type MockRequest, mockProvider, type Reply, type ScriptedCall } from "continuo/testing";
+import type { Engine } from "./server.js";
+
+type Line = { readonly thinking?: string; readonly text: string; readonly calls?: ScriptedCall[] };
+
+const FIX: readonly Line[] = [
+  {
+    thinking:
+      "The test names the expected value, so I should read it beside the code before I change anything.",
+    text: "I'll start with the failing test and the code that it covers.",
+    calls: [
+      { name: "read", arguments: { path: "median.test.js" } },
+      { name: "read", arguments: { path: "median.js" } },
+    ],
+  },
+  {
+    text: "Found it. Without a comparator, `toSorted()` orders numbers **as strings**, so `120` comes before `35`.",
+    calls: [
+      {
+        name: "edit",
+        arguments: {
+          path: "median.js",
+          oldText: "values.toSorted()",
+          newText: "values.toSorted((a, b) => a - b)",
+        },
+      },
+    ],
+  },
+  {
+    text: "Now I'd like to run the tests to be sure.",
+    calls: [{ name: "bash", arguments: { command: "node --test --test-reporter=spec" } }],
+  },
+];
+
+const PASSED = `Both tests pass. \`median()\` now sorts its values as numbers:
+
+| Input | Before | After |
+|---|---|---|
+| \`[4, 1, 3, 2]\` | 2.5 | 2.5 |
+| \`[90, 120, 35]\` | 35 | **90** |
+
+The old code was right only when every value had as many digits as the others.`;
+
+const TOUR = `I'm a script, so fixing the failing test is all that I can do. For a real model, start the server like this:
+
+\`\`\`sh
+npm run web -- --model anthropic/claude-sonnet-5
+\`\`\`
+
+### Things to try meanwhile
+
+1. **Reload the page** while I'm writing. No word is lost or doubled.
+2. **Kill the server** while a command waits for approval, start it again, then approve.
+3. **Open a second tab** on this session, and watch both follow along.
+4. **Edit an earlier message.** The session branches there, and the files go back to how they were.`;
+
+/** Decided from the request alone, so the script keeps its place across restarts and branches. */
+function lineFor({ messages }: MockRequest): Line {
+  const asked = messages.findLastIndex(({ role }) => role === "user");
+  const isFixed = messages.slice(0, asked).some(({ text }) => text === FIX[2]?.text);
+  if (isFixed || !/\b(fix|test|bug)/i.test(messages[asked]?.text ?? "")) return { text: TOUR };
+  const step = messages.slice(asked).filter(({ role }) => role === "assistant").length;
+  const passed = /\bfail 0\b/.test(messages.at(-1)?.text ?? "");
+  return (
+    FIX[step] ?? {
+      text: passed
+        ? PASSED
+        : "I couldn't confirm the change with a passing test run, so I'll stop here.",
+    }
+  );
+}
+
+function replyTo(request: MockRequest): Reply {
+  const { thinking, text, calls } = lineFor(request);
+  const usage = { input: request.tokens, output: Math.ceil(text.length / 4) };
+  return { thinking, text: text.split(/(?<= )/), toolCalls: calls, usage };
+}
+
+/** A provider on loopback that plays a model's part, at about a model's pace. */
+export async function scriptedProvider(): Promise<Engine> {
+  const model = {
+    contextWindow: 32_000,
+    maxTokens: 4000,
+    cost: { input: 3, output: 15, cacheRead: 0, cacheWrite: 0 },
+  };
+  const { modelId, providers } = await mockProvider(replyTo, { api: "anthropic-messages", model });
+  const invokeModel: InvokeModel = async function* (id, conversation, options) {
+    for await (const emission of stream(id, conversation, { ...options, providers })) {
+      await sleep(25);
+      yield emission;
+    }
+  };
+  return { options: { modelId, providers }, deps: { invokeModel } };
+}
