@@ -1,12 +1,17 @@
-import { defineConfig } from "tsup";
+import { defineConfig, type Options } from "tsup";
 import { entryPoints } from "./scripts/entry-points.js";
 
-export default defineConfig({
-  entry: entryPoints,
+/** How the JavaScript is built, for the package and for the tests of the command alike. */
+export const javascript: Options = {
+  entry: { ...entryPoints, cli: "src/shell/main.ts" },
   format: "esm",
   target: "node20",
   splitting: true,
-  clean: true,
   removeNodeProtocol: false,
-  dts: { compilerOptions: { ignoreDeprecations: "6.0" } },
+};
+
+export default defineConfig({
+  ...javascript,
+  clean: true,
+  dts: { entry: entryPoints, compilerOptions: { ignoreDeprecations: "6.0" } },
 });

@@ -1,0 +1,133 @@
+import type {
+  PermissionOption,
+  PromptResponse,
+  SessionConfigOption,
+  SessionUpdate,
+} from "@agentclientprotocol/sdk";
+import type { ApprovalRequest, ConductorFault, Decision } from "../../conductor/index.js";
+import { type ImageBlock, THINKING_LEVELS } from "../../gateway/index.js";
+import { isRecord, oneLine } from "../../internal/index.js";
+import { type OpenSession, thinkingLevelOf } from "../boot/open-session.js";
+import { scopeOf } from "../boot/permissions.js";
+import { UsageError } from "../contract.js";
+import { explainFault } from "../output/wording.js";
+import { RPC, RpcError } from "../rpc/method.js";
+import type { Peer } from "../rpc/peer.js";
+import { showCall, Updates } from "./updates.js";
+
+export const AUTH_REQUIRED = -32000;
+
+function choicesFor(request: ApprovalRequest): PermissionOption[] {
+  const always = oneLine(`Always allow ${scopeOf(request)}`, 60);
+  return [
+    { optionId: "allow", kind: "allow_once", name: "Allow" },
+    { optionId: "always", kind: "allow_always", name: always },
+    { optionId: "deny", kind: "reject_once", name: "Deny" },
+  ];
+}
+
+/** One of an editor's sessions. */
+export class EditorSession {
+  readonly id: string;
+  readonly #updates: Updates;
+  #cancellations = 0;
+
+  constructor(
+    readonly session: OpenSession,
+    private readonly peer: Peer,
+  ) {
+    const { conductor, places } = session;
+    this.id = conductor.snapshot().head.sessionId;
+    this.#updates = new Updates(places.workspace);
+    conductor.subscribe(
+      (signal) => this.#send(signal.kind === "turn_end" ? this.#usage() : this.#updates.of(signal)),
+      { detail: true },
+    );
+  }
+
+  replay(): void {
+    for (const entry of this.session.conductor.branch()) this.#send(this.#updates.replay(entry));
+  }
+
+  async prompt(text: string, images: readonly ImageBlock[]): Promise<PromptResponse> {
+    const { conductor } = this.session;
+    const cancellations = this.#cancellations;
+    const isCancelled = (): boolean => this.#cancellations !== cancellations;
+    // A queued input would resolve at once, and the response must mark the end of its own turn.
+    while (conductor.isBusy()) await conductor.whenIdle();
+    const state = isCancelled() ? undefined : await conductor.submit(text, { images });
+    if (isCancelled()) return { stopReason: "cancelled" };
+    if (state?.fault) return this.#stopFor(state.fault, state.modelId);
+    const last = conductor.messages().at(-1);
+    const wasCut = last?.role === "assistant" && last.stopReason === "length";
+    return { stopReason: wasCut ? "max_tokens" : "end_turn" };
+  }
+
+  cancel(): void {
+    this.#cancellations++;
+    this.session.conductor.abort();
+  }
+
+  async approve(request: ApprovalRequest, signal: AbortSignal): Promise<Decision> {
+    const { places, permissions } = this.session;
+    const { callId, name, args, target } = request;
+    const shown = showCall(places.workspace, callId, name, args);
+    // A title that is cut short could hide the end of a command.
+    const toolCall = { ...shown, title: target ? `${name} ${target}` : shown.title };
+    const params = { sessionId: this.id, toolCall, options: choicesFor(request) };
+    const answer = await this.peer.request("session/request_permission", params, signal);
+    const { outcome, optionId } =
+      isRecord(answer) && isRecord(answer.outcome) ? answer.outcome : {};
+    if (outcome === "cancelled") this.cancel();
+    if (outcome !== "selected") return "deny";
+    if (optionId === "always") permissions.alwaysAllow(request);
+    return optionId === "allow" || optionId === "always" ? "allow" : "deny";
+  }
+
+  configOptions(): SessionConfigOption[] {
+    const { conductor, access } = this.session;
+    const { modelId } = conductor.snapshot();
+    const usable = conductor.availableModels().filter((card) => access.usable.has(card.provider));
+    const select = (currentValue: string, values: readonly string[]) => ({
+      type: "select" as const,
+      currentValue,
+      options: [...new Set([...values, currentValue])].map((value) => ({ value, name: value })),
+    });
+    const models = select(
+      modelId,
+      usable.map(({ id }) => id),
+    );
+    const levels = select(conductor.thinkingLevel(), THINKING_LEVELS);
+    return [
+      { id: "model", name: "Model", category: "model", ...models },
+      { id: "thinking", name: "Thinking", category: "thought_level", ...levels },
+    ];
+  }
+
+  configure(configId: string, value: string): void {
+    const { conductor } = this.session;
+    if (configId === "model") conductor.selectModel(value);
+    else if (configId === "thinking") conductor.setThinkingLevel(thinkingLevelOf(value));
+    else throw new UsageError(`There is no option "${configId}". Use model or thinking.`);
+  }
+
+  #stopFor(fault: ConductorFault, modelId: string): PromptResponse {
+    if (fault.code === "turn_limit") return { stopReason: "max_turn_requests" };
+    if (fault.kind === "aborted" && fault.code !== "budget") return { stopReason: "cancelled" };
+    const code = fault.code === "auth" ? AUTH_REQUIRED : RPC.internal;
+    throw new RpcError(code, explainFault(fault, modelId), fault);
+  }
+
+  #usage(): SessionUpdate[] {
+    const { conductor } = this.session;
+    const { contextTokens: used, usage } = conductor.snapshot();
+    const size = conductor.model()?.contextWindow ?? 0;
+    const cost = usage.incomplete ? undefined : { amount: usage.cost.total, currency: "USD" };
+    return [{ sessionUpdate: "usage_update", used, size, cost }];
+  }
+
+  #send(updates: readonly SessionUpdate[]): void {
+    for (const update of updates)
+      this.peer.notify("session/update", { sessionId: this.id, update });
+  }
+}

@@ -1,0 +1,80 @@
+import { existsSync } from "node:fs";
+import type { CredentialStore } from "../../gateway/index.js";
+import { messageOf, untilAborted } from "../../internal/index.js";
+import {
+  connectMcp,
+  loadMcpConfig,
+  type McpFleet,
+  type McpServers,
+  parseMcpServers,
+} from "../../interop/index.js";
+import { type Flags, type Io, UsageError } from "../contract.js";
+import { absolute, type Places } from "./places.js";
+import type { LoadedSettings } from "./settings.js";
+
+const WORD = /(?:"[^"]*"|'[^']*'|\S)+/g;
+
+/** A URL or a command line, as one entry of `mcpServers`. */
+function entryOf(flag: string): object {
+  if (/^https?:\/\//i.test(flag)) return { url: flag };
+  const words = (flag.match(WORD) ?? []).map((word) => word.replace(/(["'])(.*?)\1/g, "$2"));
+  return { command: words[0], args: words.slice(1) };
+}
+
+/** The servers of the user's settings, the project's and the flags. A later name replaces an earlier. */
+export async function serversOf(
+  flags: Flags,
+  { workspace: cwd }: Places,
+  settings: LoadedSettings,
+  { env }: Io,
+): Promise<McpServers> {
+  try {
+    const found = settings.serverLists.map(([source, servers]) =>
+      parseMcpServers(servers, { source, cwd, env }),
+    );
+    let unnamed = 0;
+    for (const flag of flags.mcp ?? []) {
+      const isFile =
+        /\.jsonc?$/i.test(flag) &&
+        !/^https?:/i.test(flag) &&
+        (!/\s/.test(flag) || existsSync(absolute(flag)));
+      found.push(
+        isFile
+          ? await loadMcpConfig(absolute(flag), { cwd, env })
+          : parseMcpServers(
+              { [`server${++unnamed}`]: entryOf(flag) },
+              { source: "--mcp", cwd, env },
+            ),
+      );
+    }
+    return Object.assign({}, ...found);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+}
+
+/** Connects to all at once. An interrupt ends those that have started. */
+export async function connect(
+  servers: McpServers,
+  credentials: CredentialStore,
+  io: Io,
+): Promise<McpFleet> {
+  const onError = (error: unknown): void => io.warn(messageOf(error));
+  const fleet = await connectMcp(servers, { background: true, credentials, onError });
+  try {
+    await untilAborted(fleet.whenSettled(), io.stop);
+    return fleet;
+  } catch (error) {
+    await fleet.close();
+    throw error;
+  }
+}
+
+/** A server that fails costs only its own tools, and the user is told why. */
+export function reportTrouble(fleet: McpFleet, io: Io): void {
+  for (const { name, state, error, stderr, warnings } of fleet.status()) {
+    const advice = state === "needs_login" ? `Run \`continuo mcp login ${name}\`.` : stderr;
+    if (error) io.warn([error, advice].filter(Boolean).join("\n").trimEnd());
+    for (const warning of warnings) io.warn(`MCP server "${name}": ${warning}`);
+  }
+}

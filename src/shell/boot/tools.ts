@@ -1,0 +1,47 @@
+import { localShell, type Shell, sandboxShell, toolBox } from "../../capabilities/index.js";
+import { messageOf } from "../../internal/index.js";
+import type { AgentTool } from "../../runtime/index.js";
+import { type Flags, type Io, UsageError } from "../contract.js";
+import { absolute, type Places } from "./places.js";
+import type { Settings } from "./settings-schema.js";
+
+const COLLECTIONS = ["read-only", "coding", "all"] as const;
+
+/** The built-in tools for a list of collections and names, such as `read-only,bash`. */
+export function builtInTools(choice: string, shell: Shell): AgentTool[] {
+  const every = toolBox("all", { shell });
+  const names = every.map(({ name }) => name);
+  const wanted = choice
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  const chosen = wanted.flatMap((word) => {
+    const collection = COLLECTIONS.find((name) => name === word);
+    if (collection) return toolBox(collection).map(({ name }) => name);
+    if (word === "none" || names.includes(word)) return word;
+    throw new UsageError(
+      `--tools: there is no "${word}". Use ${[...COLLECTIONS, ...names].join(", ")}.`,
+    );
+  });
+  return every.filter(({ name }) => chosen.includes(name));
+}
+
+/** Where commands run. A sandbox is tried at once, so that a missing one costs no model request. */
+export async function shellOf(
+  flags: Flags,
+  { workspace }: Places,
+  { sandbox = {} }: Settings,
+  io: Io,
+): Promise<Shell> {
+  if (!flags.sandbox) return localShell();
+  const [readable, writable] = [sandbox.readable, sandbox.writable].map((paths) =>
+    paths?.map((path) => absolute(path, workspace)),
+  );
+  const shell = sandboxShell({ workspace, readable, writable, network: sandbox.network });
+  await shell
+    .run("true", { cwd: workspace, signal: io.stop, onOutput: () => undefined })
+    .catch((error: unknown) => {
+      throw new UsageError(`--sandbox: ${messageOf(error)}`);
+    });
+  return shell;
+}

@@ -1,0 +1,54 @@
+/** How the command ends. */
+export const EXIT = { ok: 0, fault: 1, usage: 2, interrupt: 130 } as const;
+
+/** A mistake in the flags, the settings or the input, which the user can mend. */
+export class UsageError extends Error {
+  override readonly name = "UsageError";
+  readonly code: "usage" | "no_key" | "unknown_session";
+
+  constructor(message: string, code: UsageError["code"] = "usage") {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** The flags, as commander names them. */
+export type Flags = {
+  readonly model?: string;
+  readonly print?: boolean;
+  readonly json?: boolean;
+  readonly detail?: boolean;
+  readonly wire?: boolean;
+  readonly acp?: boolean;
+  readonly repl?: boolean;
+  readonly cwd?: string;
+  readonly system?: string;
+  readonly thinking?: string;
+  /** `false` for `--no-tools`. */
+  readonly tools?: string | false;
+  readonly mcp?: readonly string[];
+  readonly agent?: string;
+  readonly continue?: boolean;
+  readonly resume?: string;
+  readonly maxCost?: number;
+  readonly yes?: boolean;
+  readonly sandbox?: boolean;
+  readonly trace?: string;
+};
+
+/** The process, as the command's parts see it. */
+export type Io = {
+  readonly stdin: NodeJS.ReadStream;
+  readonly stdout: NodeJS.WriteStream;
+  readonly stderr: NodeJS.WriteStream;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Aborts on a signal or a closed pipe. Whatever runs must then store its work and return. */
+  readonly stop: AbortSignal;
+  /** Tells the user something on standard error, with its controls neutralised. */
+  warn(message: string): void;
+};
+
+/** Whether a person is there to answer questions. */
+export function isAttended({ stdin, stdout }: Io): boolean {
+  return stdin.isTTY === true && stdout.isTTY === true;
+}

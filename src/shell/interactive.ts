@@ -1,0 +1,40 @@
+import type { Approver } from "../conductor/index.js";
+import { type OpenSession, openSession } from "./boot/open-session.js";
+import { type Flags, type Io, isAttended } from "./contract.js";
+import { screenOn } from "./output/screen.js";
+import { resumeHint } from "./output/wording.js";
+import { confirm } from "./questions.js";
+import { Repl } from "./repl/repl.js";
+
+/** What a person talks to the session through. */
+type Frontend = {
+  /** Resolves to the exit code when the person leaves, or soon after `io.stop` aborts. */
+  run(firstPrompt: string): Promise<number>;
+  /** One that answers through `conductor.resolveApproval` returns a promise that never settles. */
+  approve: Approver;
+};
+
+/** The one place that decides between frontends. `--repl` always means the plain one. */
+async function chooseFrontend(session: OpenSession, _flags: Flags, io: Io): Promise<Frontend> {
+  return new Repl(session, io);
+}
+
+/** Runs a session with a person, and says how to come back to it. */
+export async function runInteractive(prompt: string, flags: Flags, io: Io): Promise<number> {
+  let frontend: Frontend | undefined;
+  const session = await openSession(flags, io, {
+    approve: (request, signal) => frontend?.approve(request, signal) ?? "deny",
+    confirm: isAttended(io) ? (question) => confirm(io, question) : undefined,
+  });
+  const { conductor, places } = session;
+  try {
+    frontend = await chooseFrontend(session, flags, io);
+    return await frontend.run(prompt);
+  } finally {
+    await session.close();
+    if (isAttended(io) && conductor.entries().length > 0) {
+      const hint = resumeHint(places.workspace, conductor.snapshot().head.sessionId);
+      screenOn(io.stdout, io).line(hint, "dim");
+    }
+  }
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env node
+import { constants } from "node:os";
+import { codeOf, messageOf, neutralise } from "../internal/index.js";
+import { EXIT, type Io } from "./contract.js";
+import { runProgram } from "./program.js";
+
+const stopping = new AbortController();
+let stoppedWith: number | undefined;
+
+const io: Io = {
+  get stdin() {
+    return process.stdin;
+  },
+  stdout: process.stdout,
+  stderr: process.stderr,
+  env: process.env,
+  stop: stopping.signal,
+  warn: (message) => void process.stderr.write(`continuo: ${neutralise(message)}\n`),
+};
+
+function stop(exitCode: number): void {
+  stoppedWith ??= exitCode;
+  stopping.abort();
+}
+
+function drained(stream: NodeJS.WriteStream): Promise<unknown> {
+  return new Promise((resolve) => stream.write("", resolve));
+}
+
+for (const name of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+  const exitCode = 128 + constants.signals[name];
+  // A second signal does not wait for the clean-up. What was acknowledged is already stored.
+  process.on(name, () => (stopping.signal.aborted ? process.exit(exitCode) : stop(exitCode)));
+}
+process.stdout.on("error", (error) => {
+  const readerLeft = codeOf(error) === "EPIPE";
+  if (!readerLeft && !stopping.signal.aborted) io.warn(`Cannot write: ${messageOf(error)}`);
+  stop(readerLeft ? EXIT.ok : EXIT.fault);
+});
+process.stderr.on("error", () => undefined);
+
+void runProgram(process.argv.slice(2), io).then(async (exitCode) => {
+  await Promise.all([drained(process.stdout), drained(process.stderr)]);
+  // A failed write reports itself only after its callback.
+  setImmediate(() => process.exit(stoppedWith ?? exitCode));
+});

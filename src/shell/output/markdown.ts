@@ -1,0 +1,47 @@
+import type { TranscriptEntry } from "../../conductor/index.js";
+import type { AgentMessage } from "../../gateway/index.js";
+import { oneLine, textOf, toolCallsOf } from "../../internal/index.js";
+import { diffOf } from "./wording.js";
+
+/** The fence is longer than any run of backticks inside, so the text cannot close it. */
+export function fenced(text: string, language = ""): string {
+  const runs = text.match(/`+/g) ?? [];
+  const fence = "`".repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), 3));
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+function inline(text: string): string {
+  return oneLine(text, 80).replace(/[\\`*_[\]<>#&]/g, "\\$&");
+}
+
+function imagesOf({ content }: AgentMessage): string[] {
+  if (typeof content === "string") return [];
+  return content.flatMap((block) => (block.type === "image" ? "*(an image)*" : []));
+}
+
+function blocksOf({ role, content: message }: TranscriptEntry): string[] {
+  const text = textOf(message).trim();
+  if (role === "condense") return ["*The history was condensed here.*"];
+  if (role === "note" || role === "system") return ["## Note", fenced(text)];
+  if (message.role === "user") return ["## User", text, ...imagesOf(message)];
+  if (message.role === "toolResult") {
+    const diff = diffOf(message);
+    const label = `**${message.isError ? "Error" : "Result"} of ${inline(message.toolName)}**`;
+    return [label, diff ? fenced(diff, "diff") : fenced(text), ...imagesOf(message)];
+  }
+  const calls = toolCallsOf(message).flatMap((call) => [
+    `**Call to ${inline(call.name)}**`,
+    fenced(JSON.stringify(call.arguments, null, 2), "json"),
+  ]);
+  return ["## Assistant", text, ...calls];
+}
+
+/** A branch as a Markdown document. What tools took and gave is fenced. */
+export function toMarkdown(
+  title: string,
+  facts: string,
+  branch: readonly TranscriptEntry[],
+): string {
+  const blocks = [`# ${inline(title)}`, facts, ...branch.flatMap(blocksOf)];
+  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+}

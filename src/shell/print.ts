@@ -1,0 +1,84 @@
+import type { Approver, ConductorFault, SessionConductor } from "../conductor/index.js";
+import type { AssistantMessage } from "../gateway/index.js";
+import { neutralise, textOf, untilAborted } from "../internal/index.js";
+import { openSession } from "./boot/open-session.js";
+import { EXIT, type Flags, type Io, UsageError } from "./contract.js";
+import { Printer } from "./output/printer.js";
+import { screenOn } from "./output/screen.js";
+import { explainFault, jsonLine, resumeHint, titleOf } from "./output/wording.js";
+import { pipedInput } from "./piped-input.js";
+
+type Outcome = { reply?: AssistantMessage; fault?: ConductorFault };
+
+const NO_PROMPT = 'Give a prompt, as in `continuo -p "Explain this project"`, or pipe one in.';
+
+/** Denies whatever needs approval, and tells the user how to allow it next time. */
+export function denyUnattended(io: Io): Approver {
+  return ({ name, args }) => {
+    io.warn(`Denied, as nobody can approve it: ${titleOf(name, args)}. Use --yes or a rule.`);
+    return { deny: "It needs approval, and nobody is there to give it. Do not work around this." };
+  };
+}
+
+function follow(conductor: SessionConductor, flags: Flags, io: Io): Outcome {
+  const outcome: Outcome = {};
+  const progress =
+    io.stderr.isTTY && !flags.json ? new Printer(screenOn(io.stderr, io)) : undefined;
+  const emit = (signal: unknown): void => void io.stdout.write(jsonLine(signal));
+  if (flags.json && flags.detail) conductor.subscribe(emit, { detail: true });
+  else if (flags.json) conductor.subscribe(emit);
+  conductor.subscribe(
+    (signal) => {
+      if (signal.kind === "fault") outcome.fault = signal.fault;
+      if (signal.kind === "message" && signal.message.role === "assistant") {
+        outcome.reply = signal.message;
+      } else if (signal.kind === "text" || signal.kind === "thinking") return;
+      progress?.hear(signal);
+    },
+    { detail: true },
+  );
+  return outcome;
+}
+
+async function converse(conductor: SessionConductor, prompt: string): Promise<void> {
+  await (prompt ? conductor.submit(prompt) : conductor.continueTurn());
+  await conductor.whenIdle();
+}
+
+/** Runs one prompt. Only the last reply is the answer, so it is printed once the turn has ended. */
+export async function runPrint(words: string, flags: Flags, io: Io): Promise<number> {
+  const parts = [words, await pipedInput(io)].filter((part) => part.trim());
+  const prompt = parts.join("\n\n").trimEnd();
+  if (!prompt && !flags.continue && flags.resume === undefined) throw new UsageError(NO_PROMPT);
+
+  const { conductor, places, close } = await openSession(flags, io, {
+    approve: denyUnattended(io),
+  });
+  const { fault: damage, modelId, head } = conductor.snapshot();
+  if (damage) io.warn(damage.message);
+  const outcome = follow(conductor, flags, io);
+  try {
+    await untilAborted(converse(conductor, prompt), io.stop);
+  } catch (error) {
+    if (!io.stop.aborted) throw error;
+  } finally {
+    await close();
+  }
+
+  const { reply, fault } = outcome;
+  if (io.stop.aborted) {
+    if (io.stderr.isTTY) io.warn(`Stopped. ${resumeHint(places.workspace, head.sessionId)}`);
+    return EXIT.interrupt;
+  }
+  if (fault) {
+    io.warn(explainFault(fault, modelId));
+    return EXIT.fault;
+  }
+  if (!reply) throw new UsageError(`The session has no unfinished turn. ${NO_PROMPT}`);
+  if (flags.json) return EXIT.ok;
+  io.stdout.write(`${neutralise(textOf(reply)).trimEnd()}\n`);
+  if (reply.stopReason === "length" && !io.stderr.isTTY) {
+    io.warn("The answer was cut off at the model's output limit.");
+  }
+  return EXIT.ok;
+}

@@ -1,0 +1,97 @@
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
+import { codeOf, messageOf, VERSION } from "../internal/index.js";
+import { EXIT, type Flags, type Io } from "./contract.js";
+import { addSubcommands, CWD_FLAG, SANDBOX_FLAG } from "./subcommands.js";
+
+const MODES = ["print", "json", "wire", "acp", "repl"];
+
+/** The codes of errors that the user mends by changing what they typed. */
+const USAGE_CODES = [
+  "usage",
+  "no_key",
+  "missing_peer",
+  "invalid_option",
+  "invalid_input",
+  "unknown_model",
+  "unknown_session",
+];
+
+const EXAMPLES = `
+Examples:
+  continuo                                  start a session in this folder
+  continuo -c                               carry on with the latest one
+  git diff | continuo -p "Review this"      print an answer and exit
+  continuo -p --yes --sandbox "Fix the failing test"
+
+Settings, keys and sessions are kept in $CONTINUO_HOME (default ~/.continuo).`;
+
+function dollars(text: string): number {
+  if (/^\$?(\d+\.?\d*|\.\d+)$/.test(text)) return Number(text.replace("$", ""));
+  throw new InvalidArgumentError("Give an amount in dollars, such as 0.50.");
+}
+
+function collect(value: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, value];
+}
+
+function soleMode(name: string, description: string, ...conflicts: string[]): Option {
+  const others = MODES.filter((mode) => mode !== name);
+  return new Option(`--${name}`, description).conflicts([...others, ...conflicts]);
+}
+
+function addFlags(program: Command): Command {
+  return program
+    .argument("[prompt...]", "what to ask first; piped input is added to it")
+    .optionsGroup("Modes:")
+    .option("-p, --print", "print the answer and exit (the default without a terminal)")
+    .option("--json", "as --print, with one signal a line")
+    .option("--detail", "add the detail signals to --json or --wire")
+    .addOption(soleMode("wire", "serve JSON-RPC 2.0 on standard input and output"))
+    .addOption(soleMode("acp", "serve an editor (Agent Client Protocol)", "continue", "resume"))
+    .addOption(soleMode("repl", "use the plain line-by-line prompt"))
+    .optionsGroup("Session:")
+    .option("-m, --model <model>", "provider/model, or a part of a name such as sonnet")
+    .option("--thinking <level>", "off, minimal, low, medium, high or xhigh")
+    .option("--system <text>", "replace the system prompt")
+    .option("--agent <file>", "run an agent made by `continuo forge`")
+    .option(...CWD_FLAG)
+    .addOption(new Option("-c, --continue", "resume the latest session").conflicts("resume"))
+    .option("--resume <session>", "resume by id, the start of one, or name")
+    .option("--max-cost <dollars>", "stop once the session has cost this much", dollars)
+    .option("--trace <file>", "append the session's spans to a file")
+    .optionsGroup("Tools:")
+    .option("--tools <tools>", "read-only, coding (the default), all, or names: read,grep")
+    .option("--no-tools", "give the model no tools")
+    .option("--mcp <server>", "add MCP servers: a JSON file, a URL or a command", collect)
+    .option("-y, --yes", "allow writes and commands without asking")
+    .option(...SANDBOX_FLAG)
+    .optionsGroup("Other:")
+    .version(VERSION, "-v, --version", "print the version")
+    .helpOption("-h, --help", "print this help");
+}
+
+/** Runs one command line to its exit code. Each action loads its own code, so help stays light. */
+export async function runProgram(args: readonly string[], io: Io): Promise<number> {
+  let exitCode: number = EXIT.ok;
+  const program = new Command("continuo")
+    .description("A coding agent whose sessions always continue.")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({ outputError: (text) => io.warn(text.replace(/^error: /, "").trimEnd()) })
+    .addHelpText("after", EXAMPLES);
+  // After -p, even "models" is a prompt.
+  if (!args.some((arg) => arg === "-p" || arg === "--print")) addSubcommands(program, io);
+  addFlags(program).action(async (words: string[], flags: Flags) => {
+    exitCode = await (await import("./run.js")).run(words.join(" "), flags, io);
+  });
+
+  try {
+    await program.parseAsync(args, { from: "user" });
+    return exitCode;
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    if (codeOf(error) === "ABORT_ERR" || error === io.stop.reason) return EXIT.interrupt;
+    io.warn(messageOf(error));
+    return USAGE_CODES.includes(codeOf(error) ?? "") ? EXIT.usage : EXIT.fault;
+  }
+}

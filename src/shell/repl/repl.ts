@@ -1,0 +1,154 @@
+import type { ApprovalRequest, Decision } from "../../conductor/index.js";
+import { messageOf, untilAborted, VERSION } from "../../internal/index.js";
+import type { OpenSession } from "../boot/open-session.js";
+import { EXIT, type Io, isAttended, UsageError } from "../contract.js";
+import { Printer } from "../output/printer.js";
+import { explainFault } from "../output/wording.js";
+import { denyUnattended } from "../print.js";
+import { askApproval } from "./approval.js";
+import { LineEditor } from "./line-editor.js";
+import { SLASH_COMMANDS, statusOf } from "./slash-commands.js";
+
+/** A path such as `/etc/hosts is wrong` is a prompt, not a command. */
+const SLASH_COMMAND = /^(\/[a-z]+)(?:\s+(.*))?$/s;
+
+/** The plain interactive mode. It needs no optional package, and also reads lines from a pipe. */
+export class Repl {
+  readonly #editor: LineEditor;
+  readonly #printer: Printer;
+  /** Present while an input is being handled. */
+  #working: AbortController | undefined;
+  #exitCode: number | undefined;
+  #hasFailed = false;
+
+  constructor(
+    private readonly session: OpenSession,
+    private readonly io: Io,
+  ) {
+    this.#editor = new LineEditor(io, {
+      completions: Object.keys(SLASH_COMMANDS),
+      onInterrupt: () => this.#interrupt(),
+      onUnasked: (input) => this.#steer(input.trim()),
+    });
+    this.#printer = new Printer(this.#editor.screen);
+  }
+
+  async run(firstPrompt: string, notice?: string): Promise<number> {
+    const { conductor, places } = this.session;
+    const { screen } = this.#editor;
+    const unsubscribe = conductor.subscribe(
+      (signal) => {
+        this.#printer.hear(signal);
+        if (signal.kind === "fault") {
+          screen.line(explainFault(signal.fault, conductor.snapshot().modelId), "red");
+        }
+      },
+      { detail: true },
+    );
+    if (isAttended(this.io)) {
+      screen.line(
+        `Continuo ${VERSION} · ${conductor.snapshot().modelId} · ${places.workspace}`,
+        "bold",
+      );
+      screen.line(["/help lists the commands.", notice].join(" "), "dim");
+    }
+    this.#recap();
+    const { fault: damage } = conductor.snapshot();
+    if (damage) screen.line(damage.message, "yellow");
+    try {
+      await untilAborted(this.#loop(firstPrompt), this.io.stop);
+    } catch (error) {
+      if (!this.io.stop.aborted) throw error;
+    } finally {
+      unsubscribe();
+      screen.endLine();
+      this.#editor.close();
+    }
+    return this.#exitCode ?? (!isAttended(this.io) && this.#hasFailed ? EXIT.fault : EXIT.ok);
+  }
+
+  approve(request: ApprovalRequest, signal: AbortSignal): Decision | Promise<Decision> {
+    if (!isAttended(this.io)) return denyUnattended(this.io)(request, signal);
+    return askApproval(this.#editor, this.session, request, signal);
+  }
+
+  async #loop(firstPrompt: string): Promise<void> {
+    const { screen } = this.#editor;
+    let input: string | undefined = firstPrompt;
+    while (input !== undefined && !this.io.stop.aborted) {
+      this.#working = new AbortController();
+      await this.#handle(input.trim(), this.#working.signal).catch((error: unknown) => {
+        this.#hasFailed = true;
+        screen.line(messageOf(error), "red");
+      });
+      await this.session.conductor.whenIdle();
+      this.#working = undefined;
+      if (this.#exitCode !== undefined) return;
+      if (isAttended(this.io)) screen.line("");
+      input = await this.#editor.read("> ");
+    }
+  }
+
+  async #handle(input: string, signal: AbortSignal): Promise<void> {
+    const { conductor } = this.session;
+    const { screen } = this.#editor;
+    const [, name, argument = ""] = SLASH_COMMAND.exec(input) ?? [];
+    if (name) {
+      const command = SLASH_COMMANDS[name];
+      if (!command) throw new UsageError(`There is no ${name}. /help lists the commands.`);
+      const controls = { recap: () => this.#recap(), exit: () => this.#exit(EXIT.ok) };
+      const said = await command.run({ ...this.session, ...controls }, argument);
+      if (said) screen.line(said);
+    } else if (input.startsWith("!")) {
+      const options = { excludeFromContext: input.startsWith("!!"), signal };
+      const { output, exitCode } = await conductor.executeBash(input.replace(/^!!?/, ""), options);
+      if (output) screen.line(output);
+      if (exitCode !== 0) screen.line(`Exit code ${exitCode}.`, "red");
+    } else if (input) {
+      await conductor.submit(input);
+      const { fault } = await conductor.whenIdle();
+      this.#hasFailed ||= fault !== undefined;
+      if (fault?.kind === "model") screen.line("/continue tries again.", "dim");
+      if (isAttended(this.io)) screen.line(statusOf(conductor), "dim");
+    }
+  }
+
+  #steer(input: string): void {
+    const { conductor } = this.session;
+    if (!input) return;
+    if (conductor.isBusy() && !SLASH_COMMAND.test(input) && !input.startsWith("!")) {
+      conductor.enqueue(input, "steer");
+    } else {
+      this.#editor.keep(input);
+    }
+  }
+
+  #interrupt(): void {
+    if (!this.#working) {
+      this.#exit(EXIT.interrupt);
+      return;
+    }
+    this.#working.abort();
+    this.session.conductor.clearQueue();
+    this.session.conductor.abort();
+  }
+
+  #exit(exitCode: number): void {
+    this.#exitCode = exitCode;
+    this.#editor.close();
+  }
+
+  /** Shows the last exchange of a resumed session, and what it still has to do. */
+  #recap(): void {
+    const { conductor } = this.session;
+    const branch = conductor.branch();
+    const lastPrompt = branch.findLastIndex(({ role }) => role === "user");
+    this.#printer.replay(branch.slice(Math.max(0, lastPrompt)));
+    if (conductor.isInterrupted() || conductor.pendingCount() > 0) {
+      this.#editor.screen.line(
+        "This session has unfinished work. /continue finishes it.",
+        "yellow",
+      );
+    }
+  }
+}

@@ -1,0 +1,112 @@
+import type { SessionConductor } from "../../conductor/index.js";
+import { oneLine, textOf } from "../../internal/index.js";
+import { pickModel, requireKey } from "../boot/access.js";
+import { findSession, sessionsOf } from "../boot/find-session.js";
+import { type OpenSession, thinkingLevelOf } from "../boot/open-session.js";
+import { UsageError } from "../contract.js";
+import { sessionTable, table } from "../output/wording.js";
+
+const LISTED = 20;
+
+/** What a command may ask of the REPL. */
+export type ReplControls = OpenSession & { recap(): void; exit(): void };
+
+type SlashCommand = {
+  readonly usage?: string;
+  readonly help: string;
+  /** Resolves to what the user is told. */
+  run(repl: ReplControls, argument: string): string | undefined | Promise<string | undefined>;
+};
+
+export function statusOf(conductor: SessionConductor): string {
+  const { modelId, contextTokens, usage } = conductor.snapshot();
+  const share = Math.round((100 * contextTokens) / (conductor.model()?.contextWindow ?? Infinity));
+  const cost = `${usage.incomplete ? "at least " : ""}$${usage.cost.total.toFixed(3)}`;
+  return `${modelId} · ${share}% of context · ${cost}`;
+}
+
+async function rewind({ conductor }: ReplControls, argument: string): Promise<string> {
+  const prompts = conductor.branch().filter(({ role }) => role === "user");
+  const rows = prompts.map(({ content }, at) => [`${at + 1}`, oneLine(textOf(content), 70)]);
+  if (rows.length === 0) return "There is no prompt to go back to.";
+  if (!argument) return `${table(rows.slice(-LISTED))}Go back to before one with /rewind <number>.`;
+  const prompt = prompts[Number(argument) - 1];
+  if (!prompt) throw new UsageError(`Give a prompt's number, from 1 to ${prompts.length}.`);
+  await conductor.fork(prompt.parent, { restoreFiles: true });
+  return `Back before prompt ${argument}. Writes and edits since then are undone; what commands did stays.`;
+}
+
+export const SLASH_COMMANDS: Readonly<Record<string, SlashCommand>> = {
+  "/model": {
+    usage: "[name]",
+    help: "list models, or change to one",
+    run({ conductor, access }, name) {
+      if (name) {
+        const modelId = pickModel(access, name);
+        requireKey(access, modelId);
+        conductor.selectModel(modelId);
+      }
+      const usable = conductor.availableModels().filter((card) => access.usable.has(card.provider));
+      const listed = name ? [] : usable.slice(0, LISTED).map(({ id }) => `  ${id}`);
+      return [...listed, `Model: ${conductor.snapshot().modelId}`].join("\n");
+    },
+  },
+  "/thinking": {
+    usage: "[level]",
+    help: "show or set how much the model thinks",
+    run({ conductor }, level) {
+      if (level) conductor.setThinkingLevel(thinkingLevelOf(level));
+      return `Thinking: ${conductor.thinkingLevel()}`;
+    },
+  },
+  "/resume": {
+    usage: "[session]",
+    help: "list sessions, or open one",
+    async run({ conductor, places, recap }, wanted) {
+      if (!wanted)
+        return sessionTable((await sessionsOf(places)).slice(0, LISTED)) || "No session yet.";
+      await conductor.resume(await findSession(places, wanted));
+      return void recap();
+    },
+  },
+  "/continue": {
+    help: "finish an interrupted turn, or retry a failed one",
+    async run({ conductor }) {
+      const before = conductor.snapshot();
+      return (await conductor.continueTurn()) === before
+        ? "There is nothing to continue."
+        : undefined;
+    },
+  },
+  "/rewind": { usage: "[number]", help: "go back to before a prompt, undoing edits", run: rewind },
+  "/compact": {
+    help: "condense the history",
+    run: ({ conductor }) => conductor.condense().then(() => statusOf(conductor)),
+  },
+  "/new": {
+    help: "start an empty session",
+    run: ({ conductor }) => conductor.newSession().then(() => "This is a new session."),
+  },
+  "/name": {
+    usage: "[name]",
+    help: "show or set the session's name",
+    run({ conductor }, name) {
+      if (name) conductor.setSessionName(name);
+      return `Name: ${conductor.sessionName() ?? "(none)"}`;
+    },
+  },
+  "/help": {
+    help: "show this",
+    run: () =>
+      table([
+        ...Object.entries(SLASH_COMMANDS).map(([name, { usage = "", help }]) => [
+          `${name} ${usage}`,
+          help,
+        ]),
+        ["!command", "run it, and show the model its output (!! to keep it private)"],
+        ["\\", "at the end of a line, go on to another"],
+        ["Ctrl-C", "stop the turn; typing during one steers it"],
+      ]),
+  },
+  "/exit": { help: "leave, as Ctrl-D does", run: ({ exit }) => void exit() },
+};

@@ -1,0 +1,133 @@
+import { z } from "zod";
+import {
+  ConductorError,
+  type ConductorState,
+  QUEUE_MODES,
+  type SessionConductor,
+} from "../conductor/index.js";
+import { THINKING_LEVELS } from "../gateway/index.js";
+import { untilAborted, VERSION } from "../internal/index.js";
+import { sessionsOf } from "./boot/find-session.js";
+import { type OpenSession, openSession } from "./boot/open-session.js";
+import { EXIT, type Flags, type Io } from "./contract.js";
+import { type Method, type Methods, method, RPC, RpcError } from "./rpc/method.js";
+import { Peer } from "./rpc/peer.js";
+
+const PROTOCOL = 1;
+const REFUSED = -32000;
+
+/** The conductor's methods that take nothing, and whose result is plain JSON. */
+const PLAIN = [
+  "abort",
+  "isBusy",
+  "snapshot",
+  "stats",
+  "messages",
+  "entries",
+  "branch",
+  "pendingCount",
+  "pendingInputs",
+  "clearQueue",
+  "dequeueLast",
+  "model",
+  "availableModels",
+  "thinkingLevel",
+  "cycleThinkingLevel",
+  "sessionName",
+  "condense",
+  "newSession",
+  "isInterrupted",
+  "pendingApprovals",
+  "flush",
+] as const satisfies readonly (keyof SessionConductor)[];
+
+const text = z.string();
+const flag = z.boolean().optional();
+const image = z.object({ type: z.literal("image").default("image"), data: text, mimeType: text });
+const extras = { images: z.array(image).optional(), requestId: text.optional() };
+const decision = z.union([z.enum(["allow", "deny"]), z.object({ deny: text })], {
+  error: 'expected "allow", "deny" or { "deny": reason }',
+});
+
+function taking<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  run: (params: z.infer<z.ZodObject<Shape, z.core.$strict>>) => unknown,
+): Method {
+  return method(z.strictObject(shape), run);
+}
+
+function methodsOf({ conductor, places }: OpenSession): Methods {
+  // A parked turn settles as a finished one does, so the result says what it waits for.
+  const settled = async (turn: Promise<ConductorState>): Promise<unknown> => ({
+    ...(await turn),
+    approvals: conductor.pendingApprovals(),
+  });
+  return {
+    ...Object.fromEntries(PLAIN.map((name) => [name, taking({}, () => conductor[name]())])),
+    version: taking({}, () => ({ protocol: PROTOCOL, version: VERSION })),
+    listSessions: taking({}, () => sessionsOf(places)),
+    submit: taking({ input: text, ...extras }, ({ input, ...options }) =>
+      settled(conductor.submit(input, options)),
+    ),
+    continueTurn: taking({}, () => settled(conductor.continueTurn())),
+    whenIdle: taking({}, () => settled(conductor.whenIdle())),
+    resolveApproval: taking({ id: text, decision }, (params) =>
+      settled(conductor.resolveApproval(params.id, params.decision)),
+    ),
+    enqueue: taking(
+      { input: text, mode: z.enum(QUEUE_MODES).optional(), ...extras },
+      ({ input, mode, ...options }) => conductor.enqueue(input, mode, options),
+    ),
+    selectModel: taking({ id: text }, ({ id }) => conductor.selectModel(id)),
+    cycleModel: taking({ id: text.optional() }, ({ id }) => conductor.cycleModel(id)),
+    setThinkingLevel: taking({ level: z.enum(THINKING_LEVELS) }, ({ level }) =>
+      conductor.setThinkingLevel(level),
+    ),
+    setSessionName: taking({ name: text }, ({ name }) => conductor.setSessionName(name)),
+    fork: taking({ entryId: text.nullable(), restoreFiles: flag }, ({ entryId, ...options }) =>
+      conductor.fork(entryId, options),
+    ),
+    navigateTree: taking({ nodeId: text }, ({ nodeId }) => conductor.navigateTree(nodeId)),
+    executeBash: taking(
+      { command: text, excludeFromContext: flag, timeoutMs: z.number().positive().optional() },
+      ({ command, ...options }) => conductor.executeBash(command, options),
+    ),
+    resume: taking({ sessionId: text, create: flag }, ({ sessionId, ...options }) =>
+      conductor.resume(sessionId, options),
+    ),
+  };
+}
+
+function translate(error: unknown): RpcError | undefined {
+  if (!(error instanceof ConductorError)) return undefined;
+  const code = error.code.startsWith("invalid_") ? RPC.invalidParams : REFUSED;
+  return new RpcError(code, error.message, { code: error.code });
+}
+
+/** Serves one conductor over JSON-RPC 2.0. When the input ends, what was asked is still finished. */
+export async function runWire(flags: Flags, io: Io): Promise<number> {
+  const session = await openSession(flags, io, { approve: "manual" });
+  const { conductor, close } = session;
+  const peer = new Peer(io, translate);
+  const forward = (signal: unknown): void => peer.notify("signal", signal);
+  let unsubscribe: (() => void) | undefined;
+  const subscribe = ({ detail }: { readonly detail?: boolean }): void => {
+    unsubscribe?.();
+    unsubscribe = detail ? conductor.subscribe(forward, { detail }) : conductor.subscribe(forward);
+  };
+  const disposed = new AbortController();
+  const methods = {
+    ...methodsOf(session),
+    subscribe: taking({ detail: flag }, subscribe),
+    dispose: taking({}, () => close().finally(() => disposed.abort())),
+  };
+  subscribe(flags);
+  try {
+    await peer.listen(methods, disposed.signal);
+    await untilAborted(peer.answered().then(conductor.whenIdle), io.stop);
+  } finally {
+    await close();
+    await peer.answered();
+  }
+  return EXIT.ok;
+}
