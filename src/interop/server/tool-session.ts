@@ -33,6 +33,8 @@ export class ToolSession {
         idempotencyKey: `${this.id}:${callId}`,
         signal,
         progress: caller.progress,
+        restrictionOn: (target) =>
+          this.options.policy?.restrictionOn?.(tool, { workspace: this.#workspace, target }),
         onDispose: (cleanup) => {
           if (this.#lifetime.signal.aborted) void this.#clean(cleanup);
           else this.#cleanups.push(cleanup);
