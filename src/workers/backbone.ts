@@ -177,8 +177,13 @@ async function migrateQueues(bullmq: typeof BullMQ, pool: Pool): Promise<void> {
       if (error instanceof bullmq.SchemaMigrationRequiredError) return 0;
       throw error;
     });
-    if (version < bullmq.LATEST_SCHEMA_VERSION) await bullmq.runMigrations(client);
+    if (version >= bullmq.LATEST_SCHEMA_VERSION) return;
+    // BullMQ waits for a rival inside its transaction, where this connection would go on believing
+    // that the schema is missing, and fail to create it. So the wait comes first.
+    await client.query("SELECT pg_advisory_lock(hashtext('continuo.bullmq'))");
+    await bullmq.runMigrations(client);
   } finally {
-    client.release();
+    // Ending the connection frees the lock.
+    client.release(true);
   }
 }

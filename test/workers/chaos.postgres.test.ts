@@ -100,7 +100,10 @@ it("finishes 200 sessions through kills, a freeze and a database crash, losing a
   await wave("before", kill);
   const states = await Promise.all(sessions.map((session) => session.whenIdle()));
   const exits = await Promise.all(
-    [...workers.values()].map((worker) => (worker.kill("SIGTERM"), once(worker, "exit"))),
+    [...workers.values()].map((worker) => {
+      worker.kill("SIGTERM");
+      return once(worker, "exit");
+    }),
   );
 
   expect({ exits, stderr }).toEqual({ exits: Array(3).fill([0, null]), stderr: "" });

@@ -1,5 +1,6 @@
 import { createConductor } from "continuo/conductor";
 import { createSessionHandler } from "continuo/server";
+import { type CrewDeps, type CrewSignal, createCrew } from "continuo/swarm";
 import { connect, type View } from "continuo/view";
 import { type ClusterOptions, connectCluster, type WorkerOptions } from "continuo/workers";
 import { describe, expect, it, onTestFinished } from "vitest";
@@ -256,9 +257,20 @@ describe("shutting down", () => {
     const { node, worker, errors } = newCluster();
     const [tool, asked, effects] = [gate(), [] as string[], [] as string[]];
     const named = (name: string) =>
-      sessionsOf((prompt, step, request) => (asked.push(name), actOnce(prompt, step, request)), {
-        tools: [act(() => (effects.push(name), tool.opened))],
-      });
+      sessionsOf(
+        (prompt, step, request) => {
+          asked.push(name);
+          return actOnce(prompt, step, request);
+        },
+        {
+          tools: [
+            act(() => {
+              effects.push(name);
+              return tool.opened;
+            }),
+          ],
+        },
+      );
     const [web, leaving] = await Promise.all([node(), worker(named("leaving"))]);
     const session = await web.open("s");
     const [signals, text] = [recorded(session), shown(session)];
@@ -287,7 +299,12 @@ describe("shutting down", () => {
     const { node, worker } = newCluster();
     const stops: AbortSignal[] = [];
     const create = sessionsOf(actOnce, {
-      tools: [act((_, signal) => (stops.push(signal), never))],
+      tools: [
+        act((_, signal) => {
+          stops.push(signal);
+          return never;
+        }),
+      ],
     });
     const [web, leaving] = await Promise.all([node(), worker(create)]);
     const session = await web.open("s");
@@ -338,10 +355,25 @@ describe("shutting down", () => {
 });
 
 describe("trouble", () => {
+  it("lets many nodes start at once on an empty database", async () => {
+    await database.pool().query("CREATE DATABASE empty");
+    const url = Object.assign(new URL(database.server().url), { pathname: "/empty" });
+    const { node } = newCluster({ connection: url.href });
+    const nodes = await Promise.all(Array.from({ length: 6 }, node));
+    expect(await Promise.all(nodes.map(({ store }) => store.list()))).toEqual(Array(6).fill([]));
+  });
+
   it("rides out a restart of the database without a fault or a lost result", async () => {
     const { node, worker } = newCluster({ leaseMs: 60_000 });
     const [started, tool] = [gate(), gate()];
-    const create = sessionsOf(actOnce, { tools: [act(() => (started.open(), tool.opened))] });
+    const create = sessionsOf(actOnce, {
+      tools: [
+        act(() => {
+          started.open();
+          return tool.opened;
+        }),
+      ],
+    });
     const [web] = await Promise.all([node(), worker(create)]);
     const session = await web.open("s");
     const signals = recorded(session);
@@ -399,21 +431,27 @@ describe("trouble", () => {
   it("waits for a conductor outside the cluster, and shows followers what it wrote", async () => {
     const { node, worker } = newCluster({ leaseMs: 4000 });
     const [web] = await Promise.all([node(), worker(sessionsOf(echo))]);
-    const session = await web.open("s");
+    const [session, pool] = [await web.open("s"), database.pool()];
     const signals = recorded(session);
     const [asked, reply] = [gate(), gate()];
-    const local = sessionsOf(() => (asked.open(), { text: "local", until: reply.opened }), {
-      sessionId: "s",
-    })("s", web.store);
+    const local = sessionsOf(
+      () => {
+        asked.open();
+        return { text: "local", until: reply.opened };
+      },
+      {
+        sessionId: "s",
+      },
+    )("s", web.store);
     const turn = local.submit("a");
     await asked.opened;
     await session.submit("b");
     await eventually(async () =>
       expect(
         (
-          await database
-            .pool()
-            .query("SELECT FROM bullmq.job WHERE state = 'delayed' AND data->>'sessionId' = 's'")
+          await pool.query(
+            "SELECT FROM bullmq.job WHERE state = 'delayed' AND data->>'sessionId' = 's'",
+          )
         ).rowCount,
       ).toBe(1),
     );
@@ -497,5 +535,90 @@ describe("behind a load balancer", () => {
     expect(
       (await storedBranch((await cluster.node()).store, "s")).map(({ role }) => role).slice(0, 3),
     ).toEqual(["user", "assistant", "tool"]);
+  });
+});
+
+describe("crews", () => {
+  const members = ["lead", "dev"].map((name) => ({ name, role: name, modelId: "test/fake" }));
+  const crewOf =
+    (brain: Brain, deps: CrewDeps = {}) =>
+    (crewId: string, store: CrewDeps["store"]) =>
+      createCrew(
+        { crewId, members, limits: { maxAttempts: 2 } },
+        { store, invokeModel: modelOf(brain), ...deps },
+      );
+
+  async function scheduler(cluster: ReturnType<typeof newCluster>) {
+    const web = await cluster.node();
+    const signals: CrewSignal[] = [];
+    await web.followCrew("c", (signal) => signals.push(signal));
+    const crew = crewOf(() => "Noted.", { dispatch: web.dispatch })("c", web.store);
+    await crew.addTickets([
+      { id: "a", title: "First", assignee: "dev" },
+      { id: "b", title: "Second", assignee: "dev", dependsOn: ["a"] },
+    ]);
+    const streaming = () =>
+      eventually(() =>
+        expect(signals).toContainEqual(
+          expect.objectContaining({
+            member: "dev",
+            ticketId: "a",
+            signal: { kind: "text", delta: "…" },
+          }),
+        ),
+      );
+    return { crew, signals, streaming };
+  }
+  const hangs: Brain = () => ({ text: "…", until: never });
+
+  it("run dependent tickets as jobs, and another worker finishes one that was cut short", async () => {
+    const cluster = newCluster();
+    const leaving = await (await cluster.node()).work({ crew: crewOf(hangs) });
+    const { crew, signals, streaming } = await scheduler(cluster);
+    const report = crew.run();
+    await streaming();
+    await leaving.close({ graceMs: 0 });
+    await (await cluster.node()).work({ crew: crewOf(() => "By a worker.") });
+    await report;
+
+    expect(crew.snapshot().tickets).toMatchObject(
+      ["a", "b"].map((id) => ({ id, status: "done", result: "By a worker." })),
+    );
+    const done = () =>
+      signals.flatMap((it) =>
+        it.kind === "activity" && it.activity.kind === "done" ? it.activity.ticketId : [],
+      );
+    await eventually(() => expect(done()).toEqual(["a", "b"]));
+    expect(cluster.errors).toEqual([]);
+  });
+
+  it("pass an abort on to the worker, and withdraw a job that none has taken", async () => {
+    const cluster = newCluster();
+    const pool = database.pool();
+    const jobs = async () =>
+      (await pool.query("SELECT FROM bullmq.job WHERE queue = $1", [`${cluster.schema}.tickets`]))
+        .rowCount;
+    const { crew, streaming } = await scheduler(cluster);
+    const untaken = crew.run();
+    await eventually(async () => expect(await jobs()).toBe(1));
+    crew.abort();
+    expect(await untaken).toMatchObject({ outcome: "aborted" });
+    expect(await jobs()).toBe(0);
+
+    await (await cluster.node()).work({ crew: crewOf(hangs) });
+    const taken = crew.run();
+    await streaming();
+    crew.abort();
+    expect(await taken).toMatchObject({ outcome: "aborted" });
+    expect(await jobs()).toBe(0);
+  });
+
+  it("report why no worker could run a ticket", async () => {
+    const cluster = newCluster({ maxAttempts: 1 });
+    await (await cluster.node()).work({ crew: () => Promise.reject(new Error("No such roster.")) });
+    const { crew } = await scheduler(cluster);
+    await crew.run();
+    expect(crew.snapshot().tickets[0]).toMatchObject({ status: "failed" });
+    expect(JSON.stringify(crew.activity())).toContain("No such roster.");
   });
 });
