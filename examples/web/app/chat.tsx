@@ -69,7 +69,6 @@ export function Chat({ session, view }: { session: RemoteSession; view: RemoteVi
           </p>
         )}
         {queue.map(({ mode, text }, position) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a queued input has nothing but its position
           <p className="queued" key={position}>
             <b>{mode === "steer" ? "Steering" : "Next"}</b> {text}
           </p>
