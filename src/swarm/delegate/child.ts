@@ -22,10 +22,17 @@ export type Family = {
 /** Rides on the context of a sub-agent's calls, so that it passes through tools that wrap others. */
 const FAMILY = Symbol.for("continuo.family");
 
+const PERSONAL = Symbol.for("continuo.personalTool");
+
 const ANSWER_SHOWN = 30_000;
 
 const BRIEFING =
-  "You are a sub-agent with one task from another agent, which cannot answer questions and sees only your last message. Put all that it needs there.";
+  "You are a sub-agent. Your only duty is one task from another agent, which cannot answer questions and sees only your last message. Put all that it needs there.";
+
+/** Marks a tool that speaks for its agent, and so is not handed down to sub-agents. */
+export function personal(tool: AgentTool): AgentTool {
+  return Object.assign({ ...tool }, { [PERSONAL]: true });
+}
 
 export function familyOf(
   context: ToolContext & { readonly [FAMILY]?: Family },
@@ -68,6 +75,7 @@ function createChild(
   const { options, deps } = context.inherit(family.path.at(-1) as string);
   const { modelId = options.modelId, thinking = options.thinking, system = options.system } = own;
   const tools = (options.tools ?? [])
+    .filter((tool) => !(PERSONAL in tool))
     .filter(
       ({ name, readOnly }) => (readOnly || !own.readOnly) && (own.tools?.includes(name) ?? true),
     )

@@ -11,6 +11,7 @@ import {
   sendMail,
 } from "../board/requests.js";
 import type { Ticket } from "../contract/board.js";
+import { personal } from "../delegate/child.js";
 import { NAME, TEXT, TICKETS } from "../shapes.js";
 import type { Site } from "./site.js";
 
@@ -32,7 +33,7 @@ export function memberTools(site: Site, member: string, ticket: Ticket | undefin
     mailTool(site, member),
     ...(member === site.config.lead.name ? [cancelTool(site)] : []),
     ...(ticket ? [finishTool(site, ticket)] : []),
-  ];
+  ].map(personal);
 }
 
 function listTool({ log }: Site): AgentTool {
