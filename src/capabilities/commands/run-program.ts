@@ -3,10 +3,10 @@ import { once } from "node:events";
 import { stat } from "node:fs/promises";
 import type { Socket } from "node:net";
 import { constants } from "node:os";
-import { codeOf, messageOf } from "../../internal/index.js";
+import { codeOf, endGroup, messageOf } from "../../internal/index.js";
 import type { ShellOptions } from "../contract.js";
 import type { Environment } from "./environment.js";
-import { endGroup, watchStrays } from "./process-group.js";
+import { watchStrays } from "./process-group.js";
 
 /** An executable, and all that it is given. */
 export type Program = {
