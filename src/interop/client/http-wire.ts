@@ -58,7 +58,11 @@ export function httpWire(sdk: ClientSdk, config: McpHttpConfig, send: Fetch): Wi
   const facts = { trouble: () => refusal, stderr: () => "" };
   if (config.type === "sse") {
     const transport = new sdk.SSEClientTransport(url, options);
-    return { ...facts, transport, end: once(() => transport.close()) };
+    // Its session lives and dies with its stream, which would otherwise reopen with no handshake.
+    transport.onerror = (error): void => {
+      if (error instanceof sdk.SseError) void transport.close();
+    };
+    return { ...facts, transport, end: () => transport.close() };
   }
   const transport = new sdk.StreamableHTTPClientTransport(url, options);
   failOnStreamEnd(transport);

@@ -101,12 +101,14 @@ export class Link {
   }
 
   async #open(): Promise<Connection> {
-    const timeout = this.settings.connectTimeoutMs;
-    const signal = AbortSignal.any([this.signal, AbortSignal.timeout(timeout)]);
+    const deadline = new AbortController();
+    const late = new DOMException("The server is late.", "TimeoutError");
+    const timer = setTimeout(() => deadline.abort(late), this.settings.connectTimeoutMs);
     this.#stand({ state: "connecting" });
     try {
-      return await this.#attempt(signal);
+      return await this.#attempt(AbortSignal.any([this.signal, deadline.signal]));
     } finally {
+      clearTimeout(timer);
       this.#opening = undefined;
     }
   }

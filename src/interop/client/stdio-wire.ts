@@ -62,10 +62,11 @@ class GroupTransport implements Transport {
     const { command, args = [], cwd } = this.config;
     const env = { ...this.sdk.getDefaultEnvironment(), ...this.config.env };
     const child = spawn(command, args, { cwd, env, detached: true });
+    // At once, so that closing before the spawn is confirmed still ends it.
+    if (child.pid !== undefined) this.#child = child;
     await nextEvent(child, "spawn").catch((error: unknown) => {
       throw whyNotStarted(this.config, error);
     });
-    this.#child = child;
     // A broken pipe shows as the exit; unheard, it would end the host.
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.on("error", () => {});
     this.tail.follow(child.stderr);

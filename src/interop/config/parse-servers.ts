@@ -42,6 +42,7 @@ export function checkServers(value: unknown, reading: Reading = {}): McpServers 
   const refuse = (problem: string): McpError =>
     new McpError("config", reading.source ? `${reading.source}: ${problem}` : problem);
   if (!isRecord(value)) throw refuse("mcpServers must be an object with an entry for each server.");
+  if (isRecord(value.mcpServers)) throw refuse('Found "mcpServers"; pass the object inside it.');
   if (Object.keys(value).length > MAX_SERVERS) {
     throw refuse(`mcpServers may name at most ${MAX_SERVERS} servers.`);
   }
@@ -57,7 +58,6 @@ export function checkServers(value: unknown, reading: Reading = {}): McpServers 
 
 function checkServer(entry: unknown, { cwd, expand }: Reading): McpServerConfig {
   if (!isRecord(entry)) throw new Error('it must be an object with a "command" or a "url"');
-  if (isRecord(entry.mcpServers)) throw new Error('it holds "mcpServers"; pass that object itself');
   const raw = new Fields(entry);
   const disabled = raw.flag("disabled") === true || raw.flag("enabled") === false;
   // A server that is switched off need not have its variables set.
