@@ -4,6 +4,7 @@ export { replyOf } from "./emissions.js";
 export { type FileLock, tryLock } from "./file-lock.js";
 export { splitFrontMatter } from "./front-matter.js";
 export { idSource } from "./ids.js";
+export { readJsonc } from "./jsonc-file.js";
 export { keyedQueue } from "./keyed-queue.js";
 export {
   errorResult,

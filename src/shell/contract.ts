@@ -52,3 +52,7 @@ export type Io = {
 export function isAttended({ stdin, stdout }: Io): boolean {
   return stdin.isTTY === true && stdout.isTTY === true;
 }
+
+export function isResuming(flags: Flags): boolean {
+  return flags.continue === true || flags.resume !== undefined;
+}

@@ -2,7 +2,7 @@ import type { Approver, ConductorFault, SessionConductor } from "../conductor/in
 import type { AssistantMessage } from "../gateway/index.js";
 import { neutralise, textOf, untilAborted } from "../internal/index.js";
 import { openSession } from "./boot/open-session.js";
-import { EXIT, type Flags, type Io, UsageError } from "./contract.js";
+import { EXIT, type Flags, type Io, isResuming, UsageError } from "./contract.js";
 import { Printer } from "./output/printer.js";
 import { screenOn } from "./output/screen.js";
 import { explainFault, jsonLine, resumeHint, titleOf } from "./output/wording.js";
@@ -49,7 +49,7 @@ async function converse(conductor: SessionConductor, prompt: string): Promise<vo
 export async function runPrint(words: string, flags: Flags, io: Io): Promise<number> {
   const parts = [words, await pipedInput(io)].filter((part) => part.trim());
   const prompt = parts.join("\n\n").trimEnd();
-  if (!prompt && !flags.continue && flags.resume === undefined) throw new UsageError(NO_PROMPT);
+  if (!prompt && !isResuming(flags)) throw new UsageError(NO_PROMPT);
 
   const { conductor, places, close } = await openSession(flags, io, {
     approve: denyUnattended(io),

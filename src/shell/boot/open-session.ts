@@ -8,7 +8,7 @@ import { THINKING_LEVELS, type ThinkingLevel } from "../../gateway/index.js";
 import { codeOf, messageOf } from "../../internal/index.js";
 import type { McpFleet, McpServers } from "../../interop/index.js";
 import type { Blueprint } from "../../smithy/index.js";
-import { type Flags, type Io, UsageError } from "../contract.js";
+import { type Flags, type Io, isResuming, UsageError } from "../contract.js";
 import { type Access, accessOf, pickModel, requireKey } from "./access.js";
 import { findSession } from "./find-session.js";
 import { joinRules, type Permissions, permissionsOf } from "./permissions.js";
@@ -64,6 +64,8 @@ export function modelOf(
     [`${settings.modelFile}: model`, settings.model],
   ];
   const [source, name] = sources.find(([, named]) => named !== undefined) ?? [];
+  // A stored session brings its own model, which may be a local one that needs no key.
+  if (name === undefined && isResuming(flags)) return access.matcher.resolve().id;
   try {
     return pickModel(access, name);
   } catch (error) {
@@ -155,7 +157,7 @@ export async function openSession(flags: Flags, io: Io, ports: RunnerPorts): Pro
     conductor.dispose().finally(() => Promise.all(closers.splice(0).map((closer) => closer())));
   const session = { conductor, places, access, permissions, close };
   try {
-    if (flags.continue || flags.resume !== undefined) await resume(session, flags);
+    if (isResuming(flags)) await resume(session, flags);
     requireKey(access, conductor.snapshot().modelId);
     const fleet = await openFleet(session, flags, settings, io, ports);
     if (fleet) closers.push(() => fleet.close());

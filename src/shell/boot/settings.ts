@@ -1,6 +1,6 @@
 import { realpath } from "node:fs/promises";
-import type { Io } from "../contract.js";
-import { readJsonFile } from "./json-file.js";
+import { messageOf, readJsonc } from "../../internal/index.js";
+import { type Io, UsageError } from "../contract.js";
 import { joinRules } from "./permissions.js";
 import type { Places } from "./places.js";
 import type { Settings } from "./settings-schema.js";
@@ -22,9 +22,13 @@ export type LoadedSettings = Omit<Settings, "mcpServers"> & {
 };
 
 async function read(file: string, base: Settings): Promise<Settings> {
-  const check = async (value: unknown): Promise<Settings> =>
-    (await import("./settings-schema.js")).checkSettings(value, base);
-  return (await readJsonFile(file, check)) ?? {};
+  try {
+    const value = await readJsonc(file);
+    if (value === undefined) return {};
+    return (await import("./settings-schema.js")).checkSettings(value, base);
+  } catch (error) {
+    throw new UsageError(`${file}: ${messageOf(error)}`);
+  }
 }
 
 /** The user's settings and the project's, each as written. */

@@ -42,10 +42,7 @@ export class LineEditor {
       terminal: this.#isTerminal,
       prompt: "",
       historySize: 500,
-      completer: (line: string) => [
-        hooks.completions.filter((word) => line && word.startsWith(line)),
-        line,
-      ],
+      completer: (line: string) => [this.#complete(line), line],
     })
       .on("line", (line) => this.#take(line))
       .on("SIGINT", () => this.#interrupt())
@@ -96,6 +93,12 @@ export class LineEditor {
       if (this.#isTerminal && !this.#isClosed) this.#wipe();
       return undefined;
     });
+  }
+
+  #complete(line: string): string[] {
+    // Readline takes a pasted tab for the key, and would drop it.
+    if (this.#isPasting) return [`${line}\t`];
+    return this.hooks.completions.filter((word) => line && word.startsWith(line));
   }
 
   #prompt(prompt: string): void {

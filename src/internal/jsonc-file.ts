@@ -1,6 +1,6 @@
 import { readFile, stat } from "node:fs/promises";
-import { byteOrderMark, ignoreMissing, messageOf } from "../../internal/index.js";
-import { UsageError } from "../contract.js";
+import { byteOrderMark } from "./byte-order-mark.js";
+import { ignoreMissing } from "./missing.js";
 
 const MAX_BYTES = 1024 * 1024;
 const MAX_DEPTH = 32;
@@ -50,17 +50,10 @@ async function parseJsonc(text: string): Promise<unknown> {
 }
 
 /**
- * Reads JSON that a person wrote, with comments and trailing commas, and hands it to `check`.
- * Resolves to `undefined` if there is no such file. Every error names the file.
+ * Reads JSON that a person wrote, with comments and trailing commas, or gives `undefined` if there
+ * is no such file. An error's message is made to follow the file's name, and quotes no value.
  */
-export async function readJsonFile<T>(
-  file: string,
-  check: (value: unknown) => T | Promise<T>,
-): Promise<T | undefined> {
-  try {
-    const text = await readText(file);
-    return text === undefined ? undefined : await check(await parseJsonc(text));
-  } catch (error) {
-    throw new UsageError(`${file}: ${messageOf(error)}`);
-  }
+export async function readJsonc(file: string): Promise<unknown> {
+  const text = await readText(file);
+  return text === undefined ? undefined : parseJsonc(text);
 }
