@@ -3,7 +3,17 @@ import { defineConfig } from "vitest/config";
 import { entryPoints } from "./scripts/entry-points.js";
 
 /** Suites that need a server, the corpus or minutes: `name.<suite>.test.ts`, each with a script. */
-const SUITES = ["real", "corpus", "sandbox", "package", "browser", "terminal", "postgres", "soak"];
+const SUITES = [
+  "real",
+  "corpus",
+  "sandbox",
+  "package",
+  "browser",
+  "terminal",
+  "postgres",
+  "mcp",
+  "soak",
+];
 
 export default defineConfig({
   resolve: {

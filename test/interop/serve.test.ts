@@ -1,18 +1,16 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { request } from "node:http";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { createMcpHandler, Server } from "@modelcontextprotocol/server";
 import { defineTool, toolBox } from "continuo";
 import { rules, toolOutcome } from "continuo/capabilities";
 import { type McpHttpOptions, type ServeMcpOptions, serveMcp } from "continuo/interop";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { spawnScript } from "../support/run-script.js";
 import { tempDir } from "../support/temp-dir.js";
-import { connect, PNG, run, said, textOf } from "./support.js";
+import { connect, INITIALIZE, PNG, run, said, textOf } from "./support.js";
 
 type Execute = Parameters<typeof defineTool>[0]["execute"];
 
@@ -25,16 +23,6 @@ const add = defineTool({
   readOnly: true,
   execute: ({ a, b }) => String(a + b),
 });
-const INITIALIZE = {
-  jsonrpc: "2.0",
-  id: 0,
-  method: "initialize",
-  params: {
-    protocolVersion: "2025-11-25",
-    capabilities: {},
-    clientInfo: { name: "t", version: "1" },
-  },
-};
 
 async function serve(options: ServeMcpOptions) {
   const server = await serveMcp({ http: {}, ...options });
@@ -241,34 +229,4 @@ test("a server that speaks only the 2026 protocol is reached, with its changes a
   tools.pop();
   handler.notify.toolsChanged();
   await vi.waitUntil(() => fleet.tools().length === 0, 60_000);
-});
-
-describe("over stdio", () => {
-  test("the official client reads a file", async () => {
-    const workspace = tempDir();
-    writeFileSync(join(workspace, "a.txt"), "alpha\n");
-    const client = new Client({ name: "test", version: "1" });
-    const args = ["--import", "tsx", "test/interop/served.ts", workspace];
-    const env = { TSX_TSCONFIG_PATH: resolve("tsconfig.dev.json") };
-    await client.connect(new StdioClientTransport({ command: process.execPath, args, env }));
-    onTestFinished(() => client.close());
-    expect(
-      JSON.stringify(await client.callTool({ name: "read", arguments: { path: "a.txt" } })),
-    ).toContain("alpha");
-  });
-
-  test("the server exits when its stdin closes, even in the middle of a command", async () => {
-    const server = spawnScript("test/interop/served.ts", [tempDir()]);
-    onTestFinished(() => void server.kill("SIGKILL"));
-    const params = {
-      name: "bash",
-      arguments: { command: "echo begun; sleep 600" },
-      _meta: { progressToken: 1 },
-    };
-    for (const message of [INITIALIZE, { jsonrpc: "2.0", id: 1, method: "tools/call", params }]) {
-      server.stdin.write(`${JSON.stringify(message)}\n`);
-    }
-    server.stdout.on("data", (chunk) => String(chunk).includes("begun") && server.stdin.end());
-    expect(await once(server, "close")).toEqual([0, null]);
-  });
 });

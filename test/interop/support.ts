@@ -17,6 +17,17 @@ export type Rpc = { id?: number; method: string; params: Json };
 export const PNG =
   "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==";
 
+export const INITIALIZE = {
+  jsonrpc: "2.0",
+  id: 0,
+  method: "initialize",
+  params: {
+    protocolVersion: "2025-11-25",
+    capabilities: {},
+    clientInfo: { name: "t", version: "1" },
+  },
+};
+
 export const said = (text: string) => ({ content: [{ type: "text", text }] });
 
 export function textOf({ content }: Pick<ToolOutcome, "content">) {
