@@ -2,8 +2,16 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { toolBox } from "continuo";
+import { memoryStore } from "continuo/conductor";
 import type { AgentMessage } from "continuo/gateway";
-import type { Crew, CrewMember, CrewSignal } from "continuo/swarm";
+import {
+  type Crew,
+  type CrewDeps,
+  type CrewMember,
+  type CrewOptions,
+  type CrewSignal,
+  createCrew,
+} from "continuo/swarm";
 import { type ModelRequest, type Reply, scriptedModel } from "continuo/testing";
 import { textOf } from "../../src/internal/index.js";
 
@@ -77,6 +85,24 @@ export function crewModel(
     scenes.findLast(({ member, ticket }) => member === name && !ticket);
   return { invokeModel, scenes, of, desk };
 }
+
+export function setUp(
+  script?: Parameters<typeof crewModel>[0],
+  options: Partial<CrewOptions> = {},
+  deps: CrewDeps = {},
+) {
+  const model = crewModel(script);
+  const store = options.sessionsDir ? undefined : memoryStore();
+  const open = (more: Partial<CrewOptions> = {}, ports: CrewDeps = {}) =>
+    createCrew(
+      { crewId: "c", members: roster("ada", "bo", "cy"), ...options, ...more },
+      { invokeModel: model.invokeModel, store, ...deps, ...ports },
+    );
+  return { model, open, crew: open() };
+}
+
+export const countIn = (texts: readonly string[] | undefined, part: string) =>
+  (texts ?? []).join("\n").split(part).length - 1;
 
 export function signalled(crew: Crew, wanted: (signal: CrewSignal) => boolean) {
   return new Promise<void>((resolve) => crew.subscribe((signal) => wanted(signal) && resolve()));

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join } from "node:path";
 import { defineTool } from "continuo";
 import { memoryStore } from "continuo/conductor";
-import { type CrewOptions, createCrew } from "continuo/swarm";
+import { type CrewDeps, type CrewOptions, createCrew } from "continuo/swarm";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { runScript } from "../support/run-script.js";
 import { tempDir } from "../support/temp-dir.js";
@@ -24,7 +24,7 @@ function setUp(script?: Parameters<typeof crewModel>[0], options: Partial<CrewOp
   git(repo, "init", "--initial-branch=main");
   commitFiles(repo, { "notes.txt": "one\n", "app/index.js": "" });
   const [model, store] = [crewModel(script), memoryStore()];
-  const open = (more: Partial<CrewOptions> = {}) =>
+  const open = (more: Partial<CrewOptions> = {}, dispatch?: CrewDeps["dispatch"]) =>
     createCrew(
       {
         crewId: "c",
@@ -34,7 +34,7 @@ function setUp(script?: Parameters<typeof crewModel>[0], options: Partial<CrewOp
         ...options,
         ...more,
       },
-      { invokeModel: model.invokeModel, store: more.sessionsDir ? undefined : store },
+      { invokeModel: model.invokeModel, store: more.sessionsDir ? undefined : store, dispatch },
     );
   const pathOf = (id: string) => join(repo, ".git/continuo/c", `ticket-${id}`);
   const merged = () => git(repo, "ls-tree", "-r", "--name-only", "crew/c").split("\n");
@@ -63,7 +63,8 @@ describe("worktrees", () => {
     const tip = commitFiles(repo, { "feature.txt": "new" });
     writeFileSync(join(repo, "notes.txt"), "Not committed");
     const before = checkoutOf(repo);
-    const crew = open();
+    // Each ticket has an instance of its own, so that only git and the store keep them apart.
+    const crew = open({}, ({ ticketId }) => open().runTicket(ticketId));
     await crew.addTickets(tickets(...ids));
 
     expect(await crew.run()).toMatchObject({

@@ -3,6 +3,7 @@ import {
   type ConductorFault,
   createConductor,
   type SessionConductor,
+  type SessionToolContext,
 } from "../../conductor/index.js";
 import { clipMiddle, textOf } from "../../internal/index.js";
 import type { AgentTool, ToolContext, ToolOutcome } from "../../runtime/index.js";
@@ -69,7 +70,7 @@ export async function runChild(
 function createChild(
   own: DelegateToolOptions,
   family: Family,
-  context: ToolContext,
+  context: SessionToolContext,
 ): SessionConductor {
   if (!context.inherit) throw new Error("Only a conductor's session can delegate.");
   const { options, deps } = context.inherit(family.path.at(-1) as string);

@@ -53,7 +53,9 @@ export function memberSession(site: Site, post: Post): SessionConductor {
 
 function exempting(tools: readonly AgentTool[], policy: Policy): Policy {
   const names = new Set(tools.map(({ name }) => name));
-  return (call, tool, context) => (names.has(call.name) ? "allow" : policy(call, tool, context));
+  const decide: Policy = (call, tool, context) =>
+    names.has(call.name) ? "allow" : policy(call, tool, context);
+  return Object.assign(decide, { restrictionOn: policy.restrictionOn });
 }
 
 function labelled(member: string, approve: Approver): Approver {
