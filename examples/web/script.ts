@@ -42,7 +42,7 @@ const PASSED = `Both tests pass. \`median()\` now sorts its values as numbers:
 | \`[4, 1, 3, 2]\` | 2.5 | 2.5 |
 | \`[90, 120, 35]\` | 35 | **90** |
 
-The old code was right only when every value had as many digits as the others.`;
+The first test passed all along, because single digits sort the same either way.`;
 
 const TOUR = `I'm a script, so fixing the failing test is all that I can do. For a real model, start the server like this:
 

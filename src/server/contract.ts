@@ -57,7 +57,7 @@ export type OpenContext = { readonly tenant: string | undefined };
 export type ServerLimits = {
   /** The largest request body, in bytes. Default 16 MiB. */
   readonly bodyBytes?: number;
-  /** How much of a session's latest events is kept for clients that return or lag, as JSON. Default 1 MiB. */
+  /** About how much memory a session's latest events may take, for clients that return or lag. Default 1 MiB. */
   readonly replayBytes?: number;
   /** Sessions open at once. Past it the longest idle is evicted, or the answer is 503. Default 10,000. */
   readonly sessions?: number;

@@ -99,7 +99,7 @@ describe("a client that returns", () => {
     const [reset] = await eventsOf(await second.get("s/signals", { "last-event-id": id })).until(
       () => true,
     );
-    const { approvals } = reset?.signal as ResetSignal;
+    const approvals = reset?.signal.kind === "reset" ? reset.signal.approvals : [];
     expect(approvals).toMatchObject([{ name: "deploy", args: deploy.arguments }]);
     const answer = () => second.post("s/approve", { id: approvals[0]?.id, decision: "allow" });
     const answers = [...(await Promise.all([answer(), answer()])), await answer()];

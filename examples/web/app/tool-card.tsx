@@ -44,8 +44,9 @@ export function ToolCard({ row, act }: { row: ToolRow; act: Act }): ReactNode {
 
 /** Shows all of what would run, since that is what the answer is about. */
 function Approval({ request, act }: { request: ApprovalRequest; act: Act }): ReactNode {
-  const { id, name, args, target } = request;
-  const isCommand = name === "bash" && target !== undefined;
+  const { id, name, args } = request;
+  const { command } = args as { command?: unknown };
+  const isCommand = name === "bash" && typeof command === "string";
   const answer = (decision: Decision): Promise<boolean> =>
     act((session) => session.resolveApproval(id, decision));
   return (
@@ -61,7 +62,7 @@ function Approval({ request, act }: { request: ApprovalRequest; act: Act }): Rea
         </button>
       </div>
       <pre className={isCommand ? "command" : undefined}>
-        {isCommand ? target : JSON.stringify(args, null, 2)}
+        {isCommand ? command : JSON.stringify(args, null, 2)}
       </pre>
     </section>
   );

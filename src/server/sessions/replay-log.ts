@@ -3,6 +3,9 @@ import type { ResetSignal } from "../../conductor/index.js";
 /** An encoded event, or a reset, which is encoded only as it is sent. */
 type Frame = string | ResetSignal;
 
+/** About what keeping a string costs beside its text, which is most of a short delta. */
+const FRAME_OVERHEAD = 128;
+
 /** The latest events of a session, numbered from 1, within a budget. The newest is always kept. */
 export class ReplayLog {
   /** The number of the newest event. */
@@ -29,5 +32,7 @@ export class ReplayLog {
 
 /** A reset shares its messages with the session, and holds only a pointer to each. */
 function sizeOf(frame: Frame): number {
-  return typeof frame === "string" ? frame.length : 1024 + 8 * frame.messages.length;
+  return typeof frame === "string"
+    ? frame.length + FRAME_OVERHEAD
+    : 1024 + 8 * frame.messages.length;
 }
