@@ -87,13 +87,17 @@ export function createCrew(options: CrewOptions, deps: CrewDeps = {}): Crew {
     try {
       const lock = await tryAcquire(config.store, `${config.crewId}.run`);
       if (!lock) throw inUse();
-      return await holding(lock, signal, config.onError, (stop) => schedule(goal, stop));
+      return await holding(lock, signal, config.onError, (stop) => schedule(goal, stop, lock.lost));
     } finally {
       running = false;
     }
   }
 
-  async function schedule(goal: string | undefined, signal: AbortSignal): Promise<CrewReport> {
+  async function schedule(
+    goal: string | undefined,
+    signal: AbortSignal,
+    lost: AbortSignal | undefined,
+  ): Promise<CrewReport> {
     const site = await openSite(config.dispatch !== undefined);
     if (goal !== undefined) await log.apply((ledger) => setGoal(config, ledger, goal));
     if (log.ledger.tickets.length + log.ledger.mail.length === 0) {
@@ -102,7 +106,7 @@ export function createCrew(options: CrewOptions, deps: CrewDeps = {}): Crew {
         `Crew "${config.crewId}" has nothing to do. Give run() a goal or add tickets; to resume, check the crewId and the store.`,
       );
     }
-    return new Scheduler(site, signal).run();
+    return new Scheduler(site, signal).run(lost);
   }
 
   async function apply(rule: Rule): Promise<boolean> {

@@ -6,6 +6,7 @@ import { blockersIn, nextShifts, overBudget, type Shift } from "./board/plan.js"
 import { claimTicket, requireTicket } from "./board/requests.js";
 import type { Blocker, CrewReport, KeptWorktree, Ticket } from "./contract/board.js";
 import type { CrewMember, TicketJob } from "./contract/options.js";
+import { CrewError } from "./crew-error.js";
 import { deskOf, workDesk } from "./shifts/desk-shift.js";
 import type { Site } from "./shifts/site.js";
 import { workTicket, writeOff } from "./shifts/ticket-shift.js";
@@ -26,7 +27,8 @@ export class Scheduler {
     this.#signal = AbortSignal.any([signal, this.#failure.signal]);
   }
 
-  async run(): Promise<CrewReport> {
+  /** `lost` aborts if another scheduler takes over, whose worktrees must then be left alone. */
+  async run(lost: AbortSignal | undefined): Promise<CrewReport> {
     const { log } = this.site;
     const unwatch = log.watch((event) => {
       if (event.kind === "mail") this.#deskFaults.delete(event.to);
@@ -41,6 +43,12 @@ export class Scheduler {
       } while (this.#plan().length > 0);
     } finally {
       unwatch();
+    }
+    if (lost?.aborted) {
+      throw new CrewError(
+        "conflict",
+        `This run of crew "${this.site.config.crewId}" lost its lock, and has stopped.`,
+      );
     }
     return this.#report(await this.#tidyUp());
   }

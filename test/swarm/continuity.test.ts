@@ -1,7 +1,7 @@
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineTool } from "continuo";
-import { memoryStore, type TranscriptStore } from "continuo/conductor";
+import { fileStore, memoryStore, type TranscriptStore } from "continuo/conductor";
 import { delegateTool, type TicketJob } from "continuo/swarm";
 import { describe, expect, it } from "vitest";
 import { tempDir } from "../support/temp-dir.js";
@@ -250,6 +250,24 @@ describe("stopping and resuming", () => {
     }
   });
 
+  it("stops its members and says so when its lock is taken away", async () => {
+    const [sound, loss] = [memoryStore(), new AbortController()];
+    const acquire = async (id: string) => ({
+      ...(await sound.acquire(id)),
+      ...(id === "c.run" && { lost: loss.signal }),
+    });
+    const { crew } = setUp(
+      () => ({ text: "Working", until: NEVER }),
+      {},
+      { store: { ...sound, acquire } },
+    );
+    crew.subscribe((each) => each.kind === "member" && each.signal.kind === "text" && loss.abort());
+    await crew.addTickets(tickets("a"));
+
+    await expect(crew.run()).rejects.toMatchObject({ code: "conflict" });
+    expect(crew.snapshot().tickets).toMatchObject([{ status: "open", failures: 0 }]);
+  });
+
   it("takes an append that commits and then rejects for stored", async () => {
     const sound = memoryStore();
     const append: TranscriptStore["append"] = (...batch) =>
@@ -273,6 +291,8 @@ describe("stopping and resuming", () => {
     await crew.addTickets(tickets("a"));
     await crew.run();
     const log = readFileSync(file, "utf8");
+    const listed = (await fileStore(sessionsDir).list()).map(({ sessionId }) => sessionId);
+    expect(listed.sort()).toEqual(["c.crew", "c.desk.ada", "c.ticket.a"]);
 
     writeFileSync(
       file,
