@@ -80,7 +80,7 @@ export interface ClusterSession extends AsyncDisposable {
   ): () => void;
   /** The state, as far as this node has heard. */
   snapshot(): ConductorState;
-  /** Resolves when every command from every node is carried out, and subscribers have heard of it. */
+  /** Resolves when every command so far, from any node, is carried out and subscribers have heard. */
   whenIdle(): Promise<ConductorState>;
 
   /** Stops following the session. Its turns go on. */

@@ -2,26 +2,29 @@ import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createCrew } from "continuo/swarm";
 import { viewStore } from "continuo/view";
 import { connectCluster } from "continuo/workers";
 import { expect, it, onTestFinished } from "vitest";
 import { OUTCOME_UNKNOWN, textOf } from "../../src/internal/index.js";
-import { eventually, usePostgres } from "../postgres/support.js";
+import { eventually, newSchema, usePostgres } from "../postgres/support.js";
 import { spawnScript } from "../support/run-script.js";
 import { tempDir } from "../support/temp-dir.js";
-import { storedBranch } from "./support.js";
+import { MEMBERS, modelOf, storedBranch, storedTexts } from "./support.js";
 
-const LEASE_MS = 2000;
 const [WAVES, PER_WAVE] = [5, 40];
 const database = usePostgres();
 
 type Note = { kind: "held" | "effect" | "stored"; what: string; pid: number };
 
-it("finishes 200 sessions through kills, a freeze and a database crash, losing and repeating nothing", {
-  timeout: 400_000,
-}, async () => {
-  const [server, dir] = [database.server(), tempDir()];
+/** Worker processes and a web node. A worker that is killed is replaced. */
+async function startFleet(size: number, maxAttempts = 50) {
+  const [connection, dir] = [database.server().url, tempDir()];
+  const options = { schema: newSchema(), leaseMs: 2000, maxAttempts };
+  const workers = new Map<number | undefined, ChildProcess>();
+  let stderr = "";
   writeFileSync(join(dir, "notes"), "");
+
   const notes = (kind: Note["kind"]) =>
     readFileSync(join(dir, "notes"), "utf8")
       .split("\n")
@@ -29,10 +32,9 @@ it("finishes 200 sessions through kills, a freeze and a database crash, losing a
       .map((line): Note => JSON.parse(line))
       .filter((note) => note.kind === kind);
 
-  const workers = new Map<number | undefined, ChildProcess>();
-  let stderr = "";
   async function startWorker() {
-    const worker = spawnScript("test/workers/worker-process.ts", [server.url, dir, `${LEASE_MS}`]);
+    const args = [connection, dir, JSON.stringify(options)];
+    const worker = spawnScript("test/workers/worker-process.ts", args);
     onTestFinished(() => void worker.kill("SIGKILL"));
     workers.set(worker.pid, worker);
     worker.stderr.on("data", (chunk) => {
@@ -41,72 +43,86 @@ it("finishes 200 sessions through kills, a freeze and a database crash, losing a
     await Promise.race([once(worker.stdout, "data"), once(worker, "close")]);
     expect(stderr).toBe("");
   }
-  const [web] = await Promise.all([
-    connectCluster({ connection: server.url, leaseMs: LEASE_MS, maxAttempts: 50 }),
-    ...[1, 2, 3].map(startWorker),
-  ]);
+
+  /** Makes whichever worker comes to a place stand still there. */
+  function trap(place: string) {
+    writeFileSync(join(dir, place), "");
+    const holder = () => workers.get(notes("held").findLast(({ what }) => what === place)?.pid);
+    const letGo = () => rmSync(join(dir, place));
+    const sprung = () =>
+      eventually(() => holder() ?? Promise.reject(new Error(`Nobody is at ${place}.`)));
+    async function kill() {
+      const victim = await sprung();
+      victim.kill("SIGKILL");
+      await once(victim, "exit");
+      workers.delete(victim.pid);
+      letGo();
+      await startWorker();
+    }
+    return { sprung, letGo, kill };
+  }
+
+  async function shutDown() {
+    const exits = [...workers.values()].map((worker) => once(worker, "exit"));
+    for (const worker of workers.values()) worker.kill("SIGTERM");
+    return { exits: await Promise.all(exits), stderr };
+  }
+
+  const starting = Array.from({ length: size }, startWorker);
+  const [web] = await Promise.all([connectCluster({ connection, ...options }), ...starting]);
   onTestFinished(() => web.close());
+  return { web, notes, trap, shutDown };
+}
+
+it("finishes 200 sessions through kills, a freeze and a database crash, losing and repeating nothing", {
+  timeout: 400_000,
+}, async () => {
+  const { web, notes, trap, shutDown } = await startFleet(3);
   const ids = Array.from({ length: WAVES * PER_WAVE }, (_, n) => `s${n}`);
   const sessions = await Promise.all(ids.map(web.open));
   const views = sessions.map((session) => viewStore(session));
-  for (const view of views) view.subscribe(() => undefined);
 
   /**
-   * Starts the next sessions and strikes the worker that holds the first of them at `place`. The
-   * others, and those of earlier waves, are wherever they happen to be.
+   * Starts the next sessions, and strikes when the first of them is at `place` in its second step.
+   * The others, and those of earlier waves, are wherever they happen to be.
    */
   let next = 0;
   async function wave(
     place: string,
-    strike: (victim: ChildProcess, letGo: () => void, held: number) => Promise<unknown>,
+    strike: (set: ReturnType<typeof trap>, first: number) => Promise<void>,
   ) {
-    const held = next;
-    const name = `s${held}a.1.${place}`;
+    const first = next;
     next += PER_WAVE;
-    writeFileSync(join(dir, name), "");
-    const submitted = sessions.slice(held, next).map(async (session, n) => {
+    const set = trap(`s${first}a.1.${place}`);
+    const submitted = sessions.slice(first, next).map(async (session, n) => {
       // As a client would, until it is told that the input is stored.
-      for (const input of [`s${held + n}a`, `s${held + n}b`]) {
+      for (const input of [`s${first + n}a`, `s${first + n}b`]) {
         await eventually(() => session.submit(input, { requestId: input }));
       }
     });
-    const holder = () => notes("held").findLast(({ what }) => what === name)?.pid;
-    await eventually(() => expect(holder()).toBeDefined());
-    await strike(workers.get(holder()) as ChildProcess, () => rmSync(join(dir, name)), held);
-    await Promise.all(submitted);
-  }
-  async function kill(victim: ChildProcess, letGo: () => void) {
-    victim.kill("SIGKILL");
-    await once(victim, "exit");
-    workers.delete(victim.pid);
-    letGo();
-    await startWorker();
+    await Promise.all([strike(set, first), ...submitted]);
   }
 
-  await wave("after", kill);
-  await wave("model", kill);
-  await wave("model", async (victim, letGo, held) => {
+  await wave("after", ({ kill }) => kill());
+  await wave("model", ({ kill }) => kill());
+  await wave("model", async ({ sprung, letGo }, first) => {
+    const victim = await sprung();
     victim.kill("SIGSTOP");
     letGo();
-    await sessions[held]?.whenIdle();
+    await sessions[first]?.whenIdle();
     // It wakes with the model's reply in hand, and a call to make that another worker has made.
     victim.kill("SIGCONT");
   });
-  await wave("after", async (_, letGo) => {
-    await server.crash();
+  await wave("after", async ({ sprung, letGo }) => {
+    await sprung();
+    await database.server().crash();
     letGo();
-    await server.start();
+    await database.server().start();
   });
-  await wave("before", kill);
+  await wave("before", ({ kill }) => kill());
   const states = await Promise.all(sessions.map((session) => session.whenIdle()));
-  const exits = await Promise.all(
-    [...workers.values()].map((worker) => {
-      worker.kill("SIGTERM");
-      return once(worker, "exit");
-    }),
-  );
 
-  expect({ exits, stderr }).toEqual({ exits: Array(3).fill([0, null]), stderr: "" });
+  expect(await shutDown()).toEqual({ exits: Array(3).fill([0, null]), stderr: "" });
   expect(states.filter(({ phase }) => phase !== "idle")).toEqual([]);
   const effects = notes("effect").map(({ what }) => what);
   const happened = new Set(effects);
@@ -117,27 +133,51 @@ it("finishes 200 sessions through kills, a freeze and a database crash, losing a
     const branch = await storedBranch(web.store, id);
     for (const entry of branch) entryIds.add(entry.id);
     const texts = branch.map(({ content }) => textOf(content));
+    const resultOf = (label: string, position: number) => {
+      if (texts[position] !== OUTCOME_UNKNOWN) return happened.has(label) ? "ok" : "no effect";
+      unknown.push(label);
+      return OUTCOME_UNKNOWN;
+    };
     const expected = [`${id}a`, `${id}b`].flatMap((input, turn) => [
       input,
-      ...[0, 1, 2].flatMap((step) => {
-        const label = `${input}.${step}`;
-        if (texts[turn * 8 + step * 2 + 2] !== OUTCOME_UNKNOWN)
-          return ["", happened.has(label) ? "ok" : "no effect"];
-        unknown.push(label);
-        return ["", OUTCOME_UNKNOWN];
-      }),
+      ...[0, 1, 2].flatMap((step) => ["", resultOf(`${input}.${step}`, turn * 8 + step * 2 + 2)]),
       `re: ${input}`,
     ]);
     expect(texts).toEqual(expected);
 
-    const fresh = await web.open(id);
+    // A client that watched it all sees what one that arrives now does.
+    await using fresh = await web.open(id);
     const { rows, live, busy } = viewStore(fresh).getSnapshot();
     expect(rows.length).toBeGreaterThan(6);
     expect(views[n]?.getSnapshot()).toMatchObject({ rows, live, busy });
-    await fresh.dispose();
   }
+  expect(notes("stored").length).toBeGreaterThan(entryIds.size / 2);
   expect(notes("stored").filter(({ what }) => !entryIds.has(what))).toEqual([]);
   // The first kill came after a call's effect, and the last before it. Neither call ran again.
   expect(unknown).toEqual(expect.arrayContaining(["s0a.1", "s160a.1"]));
   expect([happened.has("s0a.1"), happened.has("s160a.1")]).toEqual([true, false]);
+});
+
+it("finishes a ticket whose worker was killed, without repeating its call", async () => {
+  const { web, notes, trap } = await startFleet(1);
+  const { store, dispatch } = web;
+  const invokeModel = modelOf(() => "Noted.");
+  const crew = createCrew({ crewId: "c", members: MEMBERS }, { store, dispatch, invokeModel });
+  await crew.addTickets([{ id: "a", title: "Act", assignee: "dev" }]);
+  await Promise.all([trap("ticket.after").kill(), crew.run()]);
+
+  expect(crew.snapshot().tickets).toMatchObject([{ status: "done" }]);
+  expect(notes("effect")).toHaveLength(1);
+  expect(await storedTexts(store, "c.ticket.a")).toContain(OUTCOME_UNKNOWN);
+});
+
+it("sets aside a session whose workers keep dying, until it is told to go on", async () => {
+  const { web, trap } = await startFleet(1, 1);
+  const session = await web.open("s");
+  await Promise.all([trap("a.0.model").kill(), session.submit("a")]);
+  expect((await session.whenIdle()).fault).toMatchObject({ code: "shelved" });
+
+  await session.continueTurn();
+  await session.whenIdle();
+  expect((await storedTexts(web.store, "s")).at(-1)).toBe("re: a");
 });

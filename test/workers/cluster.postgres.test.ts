@@ -10,6 +10,7 @@ import {
   act,
   type Brain,
   callAct,
+  MEMBERS,
   modelOf,
   never,
   recorded,
@@ -505,6 +506,38 @@ describe("behind a load balancer", () => {
     expect(cluster.errors).toEqual([]);
   });
 
+  it("streams a chat reply to its end across a change of worker", async () => {
+    const cluster = newCluster();
+    const [started, tool] = [gate(), gate()];
+    const tools = [
+      act(() => {
+        started.open();
+        return tool.opened;
+      }),
+    ];
+    const leaving = await cluster.worker(sessionsOf(actOnce, { tools }));
+    const handler = createSessionHandler({
+      authorize: () => true,
+      open: (await cluster.node()).open,
+    });
+    onTestFinished(handler.close);
+    const messages = [{ id: "m", role: "user", parts: [{ type: "text", text: "a" }] }];
+    const post = {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify({ messages }),
+    };
+    const body = (await handler(new Request("http://app.test/s/chat", post))).text();
+    await started.opened;
+    const closed = leaving.close();
+    tool.open();
+    await closed;
+    await cluster.worker(sessionsOf(actOnce, { tools }));
+
+    expect(await body).toMatch(/"tool-output-available".*"delta":"re: a".*"finish"/s);
+    expect(await body).not.toContain('"error"');
+  });
+
   it("takes each request on another node: submit, approve, steer and stop", async () => {
     const cluster = newCluster();
     const brain: Brain = (prompt, step) =>
@@ -539,12 +572,11 @@ describe("behind a load balancer", () => {
 });
 
 describe("crews", () => {
-  const members = ["lead", "dev"].map((name) => ({ name, role: name, modelId: "test/fake" }));
   const crewOf =
     (brain: Brain, deps: CrewDeps = {}) =>
     (crewId: string, store: CrewDeps["store"]) =>
       createCrew(
-        { crewId, members, limits: { maxAttempts: 2 } },
+        { crewId, members: MEMBERS, limits: { maxAttempts: 2 } },
         { store, invokeModel: modelOf(brain), ...deps },
       );
 

@@ -30,12 +30,12 @@ function feed() {
     },
   });
   const onError = (error: unknown) => expect.unreachable(String(error));
-  const inbox = { status: async () => "empty" };
+  const inbox = { owed: async () => ({ due: [], shelved: false }) };
   const backbone = { relay, store, inbox, leaseMs: 100, onError } as unknown as Backbone;
 
   async function follow() {
     const mirror = new Mirror(resetOf(await resumeReader("s", undefined)), onError);
-    const follower = new Follower(backbone, "s", mirror);
+    const follower = new Follower(backbone, "s", mirror, () => undefined);
     onTestFinished(() => follower.stop());
     await follower.start();
     const heard = { text: "", ends: [] as string[] };
@@ -63,7 +63,7 @@ function feed() {
     publisher.start();
     const rested = session.submit("a").then(async () => {
       topics.off(topic("owner", "s"), listener);
-      await publisher.finish(await length());
+      await publisher.finish({ length: await length(), done: [] });
     });
     return { session, rested };
   }
@@ -87,7 +87,7 @@ describe("following a session", () => {
   it("learns how a turn ended from its last batch alone", async () => {
     const { wire, follow, run } = feed();
     const { heard, mirror, caughtUp } = await follow();
-    wire.loses = ({ outcome }) => !outcome;
+    wire.loses = ({ end }) => !end;
     const { session, rested } = await run(() => ({ text: "Hello", until: never }));
     await until(() => expect(wire.sent).toHaveLength(1));
     session.abort();

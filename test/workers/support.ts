@@ -78,3 +78,5 @@ export function shown(session: ClusterSession) {
   });
   return () => text;
 }
+
+export const MEMBERS = ["lead", "dev"].map((name) => ({ name, role: name, modelId: "test/fake" }));

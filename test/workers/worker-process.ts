@@ -2,10 +2,11 @@
 import { appendFileSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createCrew } from "continuo/swarm";
 import { connectCluster } from "continuo/workers";
-import { act, callAct, sessionsOf } from "./support.js";
+import { act, callAct, MEMBERS as members, modelOf, sessionsOf } from "./support.js";
 
-const [connection = "", dir = "", leaseMs] = process.argv.slice(2);
+const [connection = "", dir = "", options = "{}"] = process.argv.slice(2);
 const STEPS = 3;
 
 function note(kind: string, what: string): void {
@@ -32,9 +33,18 @@ const create = sessionsOf(
   { tools: [tool] },
 );
 
-const cluster = await connectCluster({ connection, leaseMs: Number(leaseMs), maxAttempts: 50 });
+const developer = modelOf((_, __, { conversation }) =>
+  conversation.messages.length === 1 ? callAct("ticket") : `Finished by ${process.pid}.`,
+);
+
+const cluster = await connectCluster({ connection, ...JSON.parse(options) });
 await cluster.work({
   concurrency: 20,
+  crew: (crewId, store) =>
+    createCrew(
+      { crewId, members: members.map((it) => ({ ...it, tools: [tool] })) },
+      { store, invokeModel: developer },
+    ),
   session(sessionId, store) {
     const session = create(sessionId, store);
     session.subscribe((signal) => signal.kind === "persisted" && note("stored", signal.entryId));

@@ -14,8 +14,8 @@ import type { Command, InputCommand } from "./commands.js";
 import { wake } from "./jobs.js";
 import { reader, resetOf, resumeReader } from "./reader.js";
 
-const FIRST_POLL_MS = 5;
-const LAST_POLL_MS = 1000;
+/** Only for a run whose last batch is lost. */
+const POLL_MS = 3000;
 
 export async function openSession(
   backbone: Backbone,
@@ -25,12 +25,17 @@ export async function openSession(
   checkSessionId(sessionId);
   const { inbox, store, onError } = backbone;
   const mirror = new Mirror(resetOf(await resumeReader(sessionId, undefined)), onError);
-  const follower = new Follower(backbone, sessionId, mirror);
+  const waiting = new Set<Bell>();
+  /** The commands that the latest run carried out. They leave the inbox a moment later. */
+  let done: ReadonlySet<string> = new Set();
+  const follower = new Follower(backbone, sessionId, mirror, (ids) => {
+    done = new Set(ids);
+    for (const bell of waiting) bell.ring();
+  });
   await follower.start();
   /** Commands are stored one at a time behind this, so they keep their order unawaited. */
   let stored: Promise<unknown> = Promise.resolve();
   let disposal: Promise<void> | undefined;
-  const waiting = new Set<Bell>();
 
   function requireOpen(): void {
     if (disposal) throw new ConductorError("disposed", "This session is disposed. Open it again.");
@@ -51,22 +56,16 @@ export async function openSession(
     await stored;
     const bell = new Bell();
     waiting.add(bell);
-    const unsubscribe = mirror.subscribe((signal) => {
-      if (signal.kind === "state" && !signal.busy) bell.ring();
-    }, true);
     try {
-      for (let pause = LAST_POLL_MS; ; ) {
+      for (;;) {
         requireOpen();
-        const status = await inbox.status(sessionId).catch(onError);
-        if (status === "empty" || status === "shelved") {
-          await follower.catchUp(status === "shelved");
-          return mirror.status.state;
-        }
-        // The last signals go out a moment before the inbox is emptied.
-        pause = (await bell.wait(pause)) ? FIRST_POLL_MS : Math.min(pause * 2, LAST_POLL_MS);
+        const owed = await inbox.owed(sessionId).catch(onError);
+        const isDone = (): boolean => owed?.due.every((id) => done.has(id)) === true;
+        if (owed?.due.length === 0) await follower.catchUp(owed.shelved);
+        else if (!isDone()) await bell.wait(POLL_MS);
+        if (isDone()) return mirror.status.state;
       }
     } finally {
-      unsubscribe();
       waiting.delete(bell);
     }
   }

@@ -33,7 +33,8 @@ export type Inbox = {
   remove(sessionId: string, ids: readonly string[]): Promise<void>;
   /** Keeps the commands of a session that cannot be run, until another command wakes it. */
   shelve(sessionId: string): Promise<void>;
-  status(sessionId: string): Promise<"empty" | "shelved" | "due">;
+  /** The ids of the commands that a worker is to carry out, and whether any are shelved. */
+  owed(sessionId: string): Promise<{ readonly due: string[]; readonly shelved: boolean }>;
   /** Some of the sessions whose commands have waited that long, the oldest first. */
   overdue(ms: number): Promise<string[]>;
 };
@@ -81,13 +82,13 @@ export async function openInbox(pool: Queryable, schema: string): Promise<Inbox>
       await query("UPDATE $schema.inbox SET shelved = true WHERE session_id = $1", [sessionId]);
     },
 
-    async status(sessionId) {
-      const [all] = await query<{ shelved: boolean | null }>(
-        "SELECT bool_and(shelved) AS shelved FROM $schema.inbox WHERE session_id = $1",
+    async owed(sessionId) {
+      const rows = await query<{ id: string; shelved: boolean }>(
+        "SELECT id::text, shelved FROM $schema.inbox WHERE session_id = $1",
         [sessionId],
       );
-      if (typeof all?.shelved !== "boolean") return "empty";
-      return all.shelved ? "shelved" : "due";
+      const due = rows.flatMap(({ id, shelved }) => (shelved ? [] : id));
+      return { due, shelved: due.length < rows.length };
     },
 
     async overdue(ms) {

@@ -46,13 +46,14 @@ async function runJob(
 ): Promise<void> {
   const { store, inbox, leaseMs, onError } = backbone;
   const { sessionId } = job.data;
-  if ((await inbox.status(sessionId)) === "empty") return;
+  const { due, shelved } = await inbox.owed(sessionId);
+  if (due.length === 0 && !shelved) return;
   try {
     const tenure = new Tenure(store, sessionId, await store.acquire(sessionId), leaseMs);
     const done = await runSession({ backbone, sessionId, tenure, shutdown }, createSession).finally(
       () => tenure.release().catch(onError),
     );
-    // Last, so that an empty inbox also means that the session is free.
+    // Last, so that a crash before followers have heard of the end makes another worker tell them.
     await inbox.remove(sessionId, done);
   } catch (error) {
     if (codeOf(error) !== "conflict") throw error;

@@ -82,7 +82,9 @@ async function serve(run: Run, session: SessionConductor, length: number): Promi
     // Before the last batch, so that whoever asked in vain for a recap is sure to get that batch.
     await subscription.unsubscribe().catch(onError);
   }
-  await publisher.finish(tenure.length);
+  // Whoever hears that the session rests finds it free.
+  await tenure.release().catch(onError);
+  await publisher.finish({ length: tenure.length ?? length, done });
   return done;
 }
 

@@ -38,6 +38,8 @@ export class Follower {
     private readonly backbone: Pick<Backbone, "relay" | "store" | "inbox" | "onError">,
     private readonly sessionId: string,
     private readonly mirror: Mirror,
+    /** Called when the mirror has heard a run end, with the commands that it carried out. */
+    private readonly onRest: (done: readonly string[]) => void,
   ) {}
 
   /** Resolves when the mirror has the session so far. */
@@ -103,6 +105,7 @@ export class Follower {
     }
     this.#inTurn(async () => {
       if (arrival > this.#outdatedUpTo) await this.#take(message);
+      if (message.end) this.onRest(message.end.done);
     });
   }
 
@@ -118,7 +121,8 @@ export class Follower {
       });
   }
 
-  async #take({ from, to, signals, outcome }: Batch): Promise<void> {
+  async #take({ from, to, signals, end }: Batch): Promise<void> {
+    const outcome = end?.status;
     if (from !== this.#position) {
       if (to === this.#position) return;
       // A run's first batch says which log it began from, so a takeover loses no signal.
@@ -142,7 +146,10 @@ export class Follower {
       this.mirror.replace(answer.recap.reset);
       return;
     }
-    await this.#readLog(typeof answer?.to === "number" ? answer.to : undefined, answer?.outcome);
+    await this.#readLog(
+      typeof answer?.to === "number" ? answer.to : undefined,
+      answer?.end?.status,
+    );
     this.#outdatedUpTo = Math.max(this.#outdatedUpTo, arrived);
   }
 
@@ -170,7 +177,7 @@ export class Follower {
     const beginsRun = length !== undefined && !outcome;
     const goesOn =
       reset.interrupted &&
-      (beginsRun || (await this.backbone.inbox.status(this.sessionId)) === "due");
+      (beginsRun || (await this.backbone.inbox.owed(this.sessionId)).due.length > 0);
     // Not the greater of the two, as a session that was removed starts again from nothing.
     this.#floor = records.length;
     this.#position = records.length;
@@ -184,6 +191,7 @@ export class Follower {
   async #shelved(): Promise<void> {
     await this.#readLog();
     this.mirror.fail(SHELVED);
+    this.onRest([]);
   }
 
   #moveTo(position: Position): void {

@@ -15,8 +15,8 @@ export type Batch = {
   readonly signals: readonly AnySignal[];
   /** Everything up to `to`, for the followers that asked. */
   readonly recap?: { readonly asks: readonly string[]; readonly reset: ResetSignal };
-  /** In a run's last batch. It has the one thing that the log lacks: the fault. */
-  readonly outcome?: SessionStatus;
+  /** In a run's last batch: its status, with the fault that the log lacks, and its commands' ids. */
+  readonly end?: { readonly status: SessionStatus; readonly done: readonly string[] };
 };
 
 /** What a session's followers get. An `echo` tells its sender that all before it has arrived. */

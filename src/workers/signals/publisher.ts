@@ -8,6 +8,9 @@ import { type AnySignal, stateSignal, statusOf } from "./mirror.js";
 
 const RETRY_MS = 100;
 
+/** How long the log is when a session comes to rest, and which commands brought it there. */
+type Rest = { readonly length: number; readonly done: readonly string[] };
+
 /** Sends one run's signals to the session's followers, in batches that each say where they fit. */
 export class Publisher {
   readonly #pump = new Pump(() => this.#send());
@@ -15,7 +18,7 @@ export class Publisher {
   #batches = 0;
   #signals: AnySignal[] = [];
   #asks: string[] = [];
-  #restsAt: number | undefined;
+  #rest: Rest | undefined;
   /** While nobody follows, nothing is sent. A newcomer makes itself known by asking for a recap. */
   #followed = true;
   #unsubscribe: (() => void) | undefined;
@@ -50,11 +53,11 @@ export class Publisher {
     this.#pump.request();
   }
 
-  /** Sends what is left. Given the log's length, tells followers that the session rests there. */
-  finish(length?: number): Promise<void> {
+  /** Sends what is left, and tells followers if the session has come to rest. */
+  finish(rest?: Rest): Promise<void> {
     this.#unsubscribe?.();
-    this.#restsAt = length;
-    if (length !== undefined) this.#pump.request();
+    this.#rest = rest;
+    if (rest) this.#pump.request();
     return this.#pump.finish();
   }
 
@@ -77,12 +80,12 @@ export class Publisher {
 
   #takeBatch(): Batch {
     const [from, signals, asks] = [this.position, this.#signals, this.#asks];
-    this.position = this.#restsAt ?? `${this.#run}:${++this.#batches}`;
+    this.position = this.#rest?.length ?? `${this.#run}:${++this.#batches}`;
     this.#signals = [];
     this.#asks = [];
     const answers = asks.length > 0 && !this.ended.aborted;
     const recap = answers ? { asks, reset: resetOf(this.session) } : undefined;
-    const outcome = this.#restsAt === undefined ? undefined : statusOf(resetOf(this.session));
-    return { kind: "batch", from, to: this.position, signals, recap, outcome };
+    const end = this.#rest && { status: statusOf(resetOf(this.session)), done: this.#rest.done };
+    return { kind: "batch", from, to: this.position, signals, recap, end };
   }
 }
