@@ -24,7 +24,7 @@ function declarer<Name extends string>(
   load: () => Promise<Readonly<Record<Name, Action>>>,
 ): (usage: string, action: Name, description: string) => Command {
   return (usage, action, description) => {
-    const command = parent.command(usage, { isDefault: usage === "list" || usage === "status" });
+    const command = parent.command(usage);
     return command
       .description(description)
       .option(...CWD_FLAG)

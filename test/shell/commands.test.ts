@@ -1,16 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { runProgram } from "../../src/shell/program.js";
 import { authorizationServer } from "../gateway/credentials/authorization-server.js";
-import { fakeIo, save, user, watch, writeCall } from "./support.js";
-
-/** Runs a subcommand in this process, where that shows all there is to see. */
-async function inProcess({ env, workspace }: Awaited<ReturnType<typeof user>>, ...args: string[]) {
-  const { io, printed, warnings } = fakeIo(env);
-  const exitCode = await runProgram([...args, "--cwd", workspace], io);
-  return { exitCode, stdout: printed(), stderr: warnings.join("\n") };
-}
+import { save, user, watch, writeCall } from "./support.js";
 
 test("a stored key is private, picks its provider's model, is sent, and can be removed", async () => {
   const me = await user(["Hello."], { api: "anthropic-messages" });
@@ -19,15 +11,15 @@ test("a stored key is private, picks its provider's model, is sent, and can be r
     exitCode: 0,
   });
   expect(statSync(join(me.home, "credentials.json")).mode & 0o777).toBe(0o600);
-  expect(await me.run("Hi")).toMatchObject({ stdout: "Hello.\n" });
+  expect(await me.call("Hi")).toMatchObject({ stdout: "Hello.\n" });
   expect(me.mock.requests[0]?.headers["x-api-key"]).toBe("sk-stored");
 
   me.env.GROQ_API_KEY = "sk-variable";
-  const { stdout } = await inProcess(me, "auth", "status");
+  const { stdout } = await me.call("auth", "status");
   expect(stdout).toMatch(/^anthropic +stored$[\s\S]*^groq +from GROQ_API_KEY$/m);
   expect(stdout).not.toContain("sk-");
-  await inProcess(me, "auth", "logout", "anthropic");
-  expect((await inProcess(me, "auth", "status")).stdout).toMatch(/^anthropic +no key/m);
+  await me.call("auth", "logout", "anthropic");
+  expect((await me.call("auth", "status")).stdout).toMatch(/^anthropic +no key/m);
 });
 
 test("a provider with an OAuth client is logged in to through the browser", async () => {
@@ -37,7 +29,7 @@ test("a provider with an OAuth client is logged in to through the browser", asyn
   const { sees, ended } = watch(me.start("auth", "login", "acme"));
   await fetch(/http:\S+/.exec(await sees("\n", "stderr"))?.[0] ?? "");
   expect(await ended).toMatchObject({ exitCode: 0 });
-  await inProcess(me, "-m", "acme/a", "Hi");
+  await me.call("-m", "acme/a", "Hi");
   expect(me.mock.requests[0]?.headers.authorization).toBe("Bearer access-1");
 });
 
@@ -46,19 +38,19 @@ test("models lists those with a key, or those that match", async () => {
   expect((await me.run("models")).stdout).toMatch(
     /^MODEL.*\nmock\/scripted +200k +0 +0 +think, see\n$/,
   );
-  const opus = await inProcess(me, "models", "opus", "--json");
+  const opus = await me.call("models", "opus", "--json");
   expect(JSON.parse(opus.stdout)[0]).toMatchObject({ provider: "anthropic" });
   expect(opus.stderr).toContain("None of these has a key");
-  expect(await inProcess(me, "models", "zzzzqq")).toMatchObject({ exitCode: 2 });
+  expect(await me.call("models", "zzzzqq")).toMatchObject({ exitCode: 2 });
 });
 
 test("sessions are listed, shown, exported and resumed by the start of an id", async () => {
   const me = await user([writeCall("a.md", "```\n\x1b[2Jx\n"), "Wrote \x1b[?1049hit.", "Again."]);
-  await me.run("--yes", "Write <b>it</b>");
-  const [{ sessionId }] = JSON.parse((await me.run("sessions", "list", "--json")).stdout);
-  expect((await inProcess(me, "sessions")).stdout).toMatch(`${sessionId}  20`);
+  await me.call("--yes", "Write <b>it</b>");
+  const [{ sessionId }] = JSON.parse((await me.call("sessions", "list", "--json")).stdout);
+  expect((await me.call("sessions", "list")).stdout).toMatch(`${sessionId}  20`);
 
-  const shown = (await inProcess(me, "sessions", "show")).stdout;
+  const shown = (await me.call("sessions", "show")).stdout;
   expect(shown).toMatch(/> Write <b>it<\/b>\n• write a.md\n[\s\S]* {2}\+x\nWrote it\.\n$/);
   const { stdout } = await me.run("sessions", "export", sessionId);
   expect(stdout).toMatch(
@@ -66,7 +58,7 @@ test("sessions are listed, shown, exported and resumed by the start of an id", a
   );
   expect(shown + stdout).not.toContain("\x1b");
 
-  await me.run("--resume", sessionId.slice(0, 12).toLowerCase(), "More");
+  await me.call("--resume", sessionId.slice(0, 12).toLowerCase(), "More");
   expect(me.mock.requests.at(-1)?.messages).toHaveLength(5);
 });
 
@@ -75,7 +67,7 @@ test("forge builds an agent from flags, never overwrites unasked, and --agent ru
   const answers = ["--name", "scribe", "--profile", "coder", "--system", "Take notes."];
   const forge = ["forge", ...answers, "--allow", "write(notes/**)", "--agent-model", "mock/own"];
   expect(await me.run(...forge)).toMatchObject({ exitCode: 0 });
-  expect((await inProcess(me, ...forge)).stderr).toContain("--force");
+  expect((await me.call(...forge)).stderr).toContain("--force");
   expect(await me.run("--agent", "scribe.md", "Go")).toMatchObject({
     stdout: "Noted.\n",
     stderr: "",
@@ -88,7 +80,7 @@ test("forge drafts an agent from a sentence", async () => {
   const me = await user([
     "---\nname: poet\ndescription: Rhymes.\ntools: none\n---\nAnswer in verse.",
   ]);
-  expect(await inProcess(me, "forge", "Writes", "poems")).toMatchObject({ exitCode: 0 });
+  expect(await me.call("forge", "Writes", "poems")).toMatchObject({ exitCode: 0 });
   expect(me.mock.requests[0]?.messages[0]?.text).toContain("Writes poems");
   expect(readFileSync(join(me.workspace, "poet.md"), "utf8")).toContain("Answer in verse.");
 });
@@ -99,7 +91,7 @@ test("one command's tools reach another over MCP, and a broken server costs only
   save(join(me.home, "far", "far.txt"), "From afar");
   me.settings({ mcpServers: { broken: { command: "no-such-program" } } });
   const serve = `"${process.execPath}" "${me.cli}" mcp serve --cwd "${join(me.home, "far")}"`;
-  const { stdout, stderr } = await me.run("--mcp", serve, "--tools", "none", "--yes", "Go");
+  const { stdout, stderr } = await me.call("--mcp", serve, "--tools", "none", "--yes", "Go");
   expect(stdout).toBe("Read.\n");
   expect(stderr).toContain("broken");
   expect(me.mock.requests[0]?.tools).toHaveLength(4);
@@ -115,12 +107,11 @@ test("mcp serve over HTTP takes a token, denies unapproved writes, and ends on C
   const [url] = /http:\S+/.exec(await sees("/mcp\n", "stderr")) ?? [""];
   expect((await fetch(url, { method: "POST" })).status).toBe(401);
 
-  // biome-ignore lint/suspicious/noTemplateCurlyInString: the settings name a variable this way.
   me.settings({
-    mcpServers: { own: { url, headers: { Authorization: "Bearer ${CONTINUO_MCP_TOKEN}" } } },
+    mcpServers: { own: { url, headers: { Authorization: `Bearer \${CONTINUO_MCP_TOKEN}` } } },
   });
-  expect((await inProcess(me, "mcp", "list")).stdout).toBe("own  connected  9 tools\n");
-  await inProcess(me, "--yes", "Go");
+  expect((await me.call("mcp", "list")).stdout).toBe("own  connected  9 tools\n");
+  await me.call("--yes", "Go");
   expect(me.mock.requests[1]?.messages.at(-1)?.text).toMatch(/denied|approv/);
   expect(statSync(join(me.workspace, "a"), { throwIfNoEntry: false })).toBeUndefined();
   server.kill("SIGINT");

@@ -35,28 +35,28 @@ describe("print", () => {
   });
 
   test("a fault exits with 1 and leaves stdout empty; -c then retries the turn", async () => {
-    const { run, mock } = await user([
+    const { run, call, mock } = await user([
       { error: { message: "Bad key", status: 401 } },
       "Now it works.",
     ]);
     const failed = await run("Hi");
     expect(failed).toMatchObject({ stdout: "", exitCode: 1 });
     expect(failed.stderr).toContain("continuo auth login mock");
-    expect(await run("-c")).toMatchObject({ stdout: "Now it works.\n", exitCode: 0 });
+    expect(await call("-c")).toMatchObject({ stdout: "Now it works.\n", exitCode: 0 });
     expect(mock.requests[1]?.messages).toHaveLength(1);
   });
 
   test("--max-cost stops the turn, and --trace records it", async () => {
     const cost = { input: 1e6, output: 0, cacheRead: 0, cacheWrite: 0 };
-    const { run, mock, workspace } = await user(
+    const { call, mock, workspace } = await user(
       [{ toolCalls: [{ name: "ls" }], usage: { input: 2 } }],
       { model: { cost } },
     );
-    const { stderr, exitCode } = await run(
+    const { stderr, exitCode } = await call(
       "--max-cost",
       "1",
       "--trace",
-      "t.ndjson",
+      join(workspace, "t.ndjson"),
       "--tools",
       "ls,Grep",
       "Hi",
@@ -77,9 +77,9 @@ describe("without a terminal", () => {
       writeCall("ok/yes.txt"),
       "Done.",
     ];
-    const { run, settings, workspace, mock } = await user(script);
+    const { call, settings, workspace, mock } = await user(script);
     settings({ permissions: { allow: ["write(ok/**)"] } });
-    const { stderr } = await run("Go");
+    const { stderr } = await call("Go");
     const made = ["no.txt", "no2.txt", "ok/yes.txt"].map((file) =>
       existsSync(join(workspace, file)),
     );
@@ -90,20 +90,20 @@ describe("without a terminal", () => {
 
   test("a file that may not be read is not searched either", async () => {
     const grep = { toolCalls: [{ name: "grep", arguments: { pattern: "token" } }] };
-    const { run, settings, workspace, mock } = await user([grep, "Done."]);
+    const { call, settings, workspace, mock } = await user([grep, "Done."]);
     settings({ permissions: { deny: ["read(.env)"] } });
     save(join(workspace, ".env"), "token=hidden");
     save(join(workspace, "a.txt"), "token=shown");
-    await run("Go");
+    await call("Go");
     expect(mock.requests[1]?.messages.at(-1)?.text).toContain("shown");
     expect(JSON.stringify(mock.requests[1]?.messages)).not.toContain("token=hidden");
   });
 
   test("--yes allows them, but not what a rule denies or might", async () => {
     const script = [bashCall("touch a"), bashCall("rm a"), bashCall("X=rm; $X a"), "Done."];
-    const { run, settings, workspace } = await user(script);
+    const { call, settings, workspace } = await user(script);
     settings({ permissions: { deny: ["bash(rm*)"] } });
-    expect(await run("--yes", "Go")).toMatchObject({ stdout: "Done.\n" });
+    expect(await call("--yes", "Go")).toMatchObject({ stdout: "Done.\n" });
     expect(existsSync(join(workspace, "a"))).toBe(true);
   });
 });
@@ -113,7 +113,7 @@ describe("stopping", () => {
     ["SIGINT", 130],
     ["SIGTERM", 143],
   ] as const)("%s ends a running command, and the session resumes", async (signal, exitCode) => {
-    const { start, run, mock } = await user([bashCall("echo pid=$$.; sleep 600"), "Resumed."]);
+    const { start, call, mock } = await user([bashCall("echo pid=$$.; sleep 600"), "Resumed."]);
     const child = start("--json", "--detail", "--yes", "First");
     child.stdin.end();
     const { sees, ended } = watch(child);
@@ -121,7 +121,7 @@ describe("stopping", () => {
     child.kill(signal);
     expect(await ended).toMatchObject({ exitCode, stderr: "" });
     expect(() => process.kill(Number(pid), 0)).toThrow("ESRCH");
-    expect(await run("-c", "Second")).toMatchObject({ stdout: "Resumed.\n", exitCode: 0 });
+    expect(await call("-c", "Second")).toMatchObject({ stdout: "Resumed.\n", exitCode: 0 });
     expect(mock.requests[1]?.messages.map(({ role }) => role)).toEqual([
       "user",
       "assistant",
@@ -133,7 +133,7 @@ describe("stopping", () => {
   test("a closed pipe ends the turn quietly, and the session resumes", async () => {
     const gate = new AbortController();
     const opened = new Promise((resolve) => gate.signal.addEventListener("abort", resolve));
-    const { start, run, mock } = await user(async (_, index) =>
+    const { start, call, mock } = await user(async (_, index) =>
       index === 0 ? opened.then(() => ({ text: "Unread", until: NEVER })) : "Resumed.",
     );
     const child = start("--json", "First");
@@ -143,12 +143,12 @@ describe("stopping", () => {
     child.stdout.destroy();
     gate.abort();
     expect(await ended).toMatchObject({ exitCode: 0, stderr: "" });
-    expect(await run("-c", "Second")).toMatchObject({ stdout: "Resumed.\n" });
+    expect(await call("-c", "Second")).toMatchObject({ stdout: "Resumed.\n" });
     expect(mock.requests[1]?.messages[0]?.text).toContain("First");
   });
 
   test("after a kill, -c finishes the turn without running the command again", async () => {
-    const { start, run, workspace } = await user([
+    const { start, call, workspace } = await user([
       bashCall("echo once >> log; echo pid=$$.; exec sleep 600"),
       "Finished.",
     ]);
@@ -159,7 +159,7 @@ describe("stopping", () => {
     child.kill("SIGKILL");
     process.kill(Number(pid));
     await ended;
-    expect(await run("-c", "--yes")).toMatchObject({ stdout: "Finished.\n", exitCode: 0 });
+    expect(await call("-c", "--yes")).toMatchObject({ stdout: "Finished.\n", exitCode: 0 });
     expect(readFileSync(join(workspace, "log"), "utf8")).toBe("once\n");
   });
 });

@@ -3,8 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { VERSION } from "continuo";
 import { expect, test } from "vitest";
-import { runProgram } from "../../src/shell/program.js";
-import { fakeIo, save, user } from "./support.js";
+import { save, user } from "./support.js";
 
 const HOOKS = `import { appendFileSync } from "node:fs";
 export function load(url, context, next) {
@@ -66,13 +65,15 @@ test.each([
   [["--resume", "../x", "Hi"], 'has no session "../x"'],
   [["auth", "login", "sk-secret"], "That is not a provider"],
   [["auth", "login", "openai"], "No key was given"],
+  [["sessions", "lsit"], "Did you mean list?"],
   [["auth", "logout", "openai"], "Nothing is stored"],
   [["mcp", "serve", "--http", "web"], "Give a port"],
   [["forge", "--profile", "chef"], "profile"],
 ])("%j is a usage error, and asks no model", async (args, message) => {
-  const { env, mock, workspace } = await user();
-  const { io, warnings } = fakeIo(env);
-  expect(await runProgram(["--cwd", workspace, ...args], io)).toBe(2);
-  expect(warnings.join("\n")).toContain(message);
+  const { call, mock } = await user();
+  expect(await call(...args)).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining(message),
+  });
   expect(mock.requests).toEqual([]);
 });

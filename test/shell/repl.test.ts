@@ -38,7 +38,7 @@ test("lines from a pipe are prompts and commands, handled in turn", async () => 
 });
 
 test("/rewind undoes edits, /new forgets, and /resume comes back by name", async () => {
-  const { pipe, mock, workspace } = await user([
+  const { feed, mock, workspace } = await user([
     "Hello.",
     writeCall("a.txt"),
     "Written.",
@@ -56,7 +56,7 @@ test("/rewind undoes edits, /new forgets, and /resume comes back by name", async
     "/resume old",
     "Again",
   ];
-  const { stdout } = await pipe(lines.join("\n"), "--repl", "--yes");
+  const { stdout } = await feed(lines.join("\n"), "--repl", "--yes");
   expect(existsSync(join(workspace, "a.txt"))).toBe(false);
   expect(stdout).toContain("There is nothing to continue.");
   const texts = mock.requests.map(({ messages }) => messages.map(({ text }) => text));
@@ -64,8 +64,8 @@ test("/rewind undoes edits, /new forgets, and /resume comes back by name", async
 });
 
 test("a pipe cannot approve, and a bad command is explained without ending the session", async () => {
-  const { pipe, workspace } = await user([writeCall("a.txt"), "Denied.", "What?"]);
-  const { stdout, stderr, exitCode } = await pipe("/modle\n/thinking hard\nWrite\ny\n", "--repl");
+  const { feed, workspace } = await user([writeCall("a.txt"), "Denied.", "What?"]);
+  const { stdout, stderr, exitCode } = await feed("/modle\n/thinking hard\nWrite\ny\n", "--repl");
   expect(stdout).toMatch(/There is no \/modle[\s\S]*not a thinking level[\s\S]*What\?/);
   expect(stderr).toContain("nobody can approve");
   expect([exitCode, existsSync(join(workspace, "a.txt"))]).toEqual([1, false]);

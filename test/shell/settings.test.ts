@@ -64,29 +64,29 @@ describe("the model", () => {
   });
 
   test("cannot be picked without a key, and the command says how to add one", async () => {
-    const { run, settingsFile } = await user();
+    const { call, settingsFile } = await user();
     save(settingsFile, {});
-    const { stderr, exitCode } = await run("Hi");
+    const { stderr, exitCode } = await call("Hi");
     expect(exitCode).toBe(2);
     expect(stderr).toMatch(/continuo auth login[\s\S]*ANTHROPIC_API_KEY/);
   });
 
   test("comes from the flag, the resumed session, the project, then the user", async () => {
-    const { run, settings, projectFile, mock } = await user(() => "Hi");
+    const { call, settings, projectFile, mock } = await user(() => "Hi");
     settings({ model: "mock/user" });
-    await run("Hi");
+    await call("Hi");
     save(projectFile, { model: "mock/project" });
-    await run("-c", "Hi");
-    await run("Hi");
-    await run("-c", "-m", "mock/flag", "Hi");
+    await call("-c", "Hi");
+    await call("Hi");
+    await call("-c", "-m", "mock/flag", "Hi");
     expect(mock.requests.map(({ model }) => model)).toEqual(["user", "user", "project", "flag"]);
   });
 
   test("of a resumed session needs no other to be available", async () => {
-    const { run, settings, mock } = await user(["One.", "Two."]);
+    const { call, settings, mock } = await user(["One.", "Two."]);
     settings({ providers: { ollama: { baseUrl: mock.baseUrl } } });
-    await run("-m", "ollama/small", "Hi");
-    expect(await run("-c", "More")).toMatchObject({ stdout: "Two.\n" });
+    await call("-m", "ollama/small", "Hi");
+    expect(await call("-c", "More")).toMatchObject({ stdout: "Two.\n" });
   });
 });
 
@@ -110,17 +110,17 @@ describe("a project's settings", () => {
   });
 
   test("apply once trusted, and no longer when they ask for more", async () => {
-    const { run, projectFile, workspace } = await user((request) => {
+    const { call, projectFile, workspace } = await user((request) => {
       const last = request.messages.at(-1);
       return last?.role === "user" ? writeCall(last.text) : "Done.";
     });
     const mcpServers = { a: { command: "touch", args: ["started"] } };
     const has = (file: string) => existsSync(join(workspace, file));
     save(projectFile, { permissions: { allow: ["write"] } });
-    expect((await run("trust")).stdout).toContain('permissions.allow: ["write"]');
-    await run("trusted");
+    expect((await call("trust")).stdout).toContain('permissions.allow: ["write"]');
+    await call("trusted");
     save(projectFile, { permissions: { allow: ["write"] }, mcpServers });
-    expect((await run("changed")).stderr).toContain("is not trusted");
+    expect((await call("changed")).stderr).toContain("is not trusted");
     expect(["trusted", "changed", "started"].map(has)).toEqual([true, false, false]);
   });
 

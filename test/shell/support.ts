@@ -7,6 +7,7 @@ import { PassThrough, Readable } from "node:stream";
 import { type MockProviderOptions, mockProvider } from "continuo/testing";
 import { onTestFinished } from "vitest";
 import type { Io } from "../../src/shell/contract.js";
+import { runProgram } from "../../src/shell/program.js";
 import { builtCli } from "../support/built-cli.js";
 import { tempDir } from "../support/temp-dir.js";
 
@@ -77,10 +78,18 @@ export async function user(
     return watch(child).ended;
   }
   const run = (...args: string[]) => pipe("", ...args);
-  return { cli, mock, home, workspace, env, settingsFile, projectFile, settings, start, pipe, run };
+  /** As `pipe`, in this process: far cheaper, where the process itself is not what is tested. */
+  async function feed(input: string, ...args: string[]) {
+    const { io, printed, warnings } = fakeIo(env, input);
+    const exitCode = await runProgram(["--cwd", workspace, ...args], io);
+    return { stdout: printed(), stderr: warnings.join("\n"), exitCode };
+  }
+  const call = (...args: string[]) => feed("", ...args);
+  const places = { cli, home, workspace, settingsFile, projectFile };
+  return { ...places, mock, env, settings, start, pipe, run, feed, call };
 }
 
-/** A process without a terminal, for cases too many to spawn the command for each. */
+/** A process without a terminal. */
 export function fakeIo(env: Io["env"], input = "") {
   const warnings: string[] = [];
   const [stdout, stderr] = [new PassThrough({ highWaterMark: 2 ** 20 }), new PassThrough()];

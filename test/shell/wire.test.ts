@@ -12,6 +12,9 @@ test("a host runs a turn, steers the session and follows its signals", async () 
   const { call, signals, sees, ended } = wireHost(start("--wire"));
   const turn = call("submit", { input: "One" });
   await sees("Slow");
+  expect(await call("tools")).toContainEqual(
+    expect.objectContaining({ name: "read", readOnly: true }),
+  );
   expect(await call("isBusy")).toBe(true);
   await expect(call("condense")).rejects.toMatchObject({ code: -32000, data: { code: "busy" } });
   await call("enqueue", ["Two", "followUp"]);
@@ -32,8 +35,8 @@ test("a host runs a turn, steers the session and follows its signals", async () 
 });
 
 test("an approval parks the turn, and another process can give it", async () => {
-  const { pipe, start, workspace } = await user([writeCall("a.txt"), "Done."]);
-  const first = await pipe('{"jsonrpc":"2.0","id":1,"method":"submit","params":["Go"]}', "--wire");
+  const { feed, start, workspace } = await user([writeCall("a.txt"), "Done."]);
+  const first = await feed('{"jsonrpc":"2.0","id":1,"method":"submit","params":["Go"]}', "--wire");
   const { head, approvals } = jsonLines(first.stdout).at(-1).result;
   expect(existsSync(join(workspace, "a.txt"))).toBe(false);
 
@@ -53,7 +56,7 @@ test("every method of the conductor that JSON can carry is served", async () => 
     method,
     params: { stray: 1 },
   }));
-  const { stdout } = await (await user()).pipe(JSON.stringify(batch), "--wire");
+  const { stdout } = await (await user()).feed(JSON.stringify(batch), "--wire");
   const responses: { id: string; error: { code: number } }[] = JSON.parse(stdout);
   expect(responses.filter(({ error }) => error.code !== -32602).map(({ id }) => id)).toEqual([
     "setTools",
