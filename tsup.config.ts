@@ -10,8 +10,16 @@ export const javascript: Options = {
   removeNodeProtocol: false,
 };
 
+// Bundling what tsc has declared takes seconds. From the source, it compiles once for each barrel.
+const declarations = Object.fromEntries(
+  Object.entries(entryPoints).map(([name, source]) => [
+    name,
+    source.replace(/^src(.*)\.ts$/, ".cache/types$1.d.ts"),
+  ]),
+);
+
 export default defineConfig({
   ...javascript,
   clean: true,
-  dts: { entry: entryPoints, compilerOptions: { ignoreDeprecations: "6.0" } },
+  dts: { entry: declarations, compilerOptions: { ignoreDeprecations: "6.0" } },
 });
