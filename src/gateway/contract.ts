@@ -182,6 +182,8 @@ export type ProviderQuirks = {
   readonly shortCallIds?: boolean;
   /** A user message may not come straight after a tool result. */
   readonly replyAfterResults?: boolean;
+  /** A 400 with no body means that the conversation is too long. */
+  readonly silentOverflow?: boolean;
   /** Messages: tools accept `eager_input_streaming`. */
   readonly eagerToolInput?: boolean;
   /**

@@ -363,3 +363,68 @@ describe("Responses items", () => {
     ).toMatchObject([{ text: "Hello" }, { id: "a", arguments: { n: 1 } }]);
   });
 });
+
+describe("a relay or compatible server", () => {
+  const CUT = { kind: "transport", retryable: true };
+  const claudeDelta = (delta: object) => ({ type: "content_block_delta", index: 0, delta });
+  const said = { type: "message", id: "m", content: [{ type: "output_text", text: "Hi" }] };
+
+  it.each<[Api, Json]>([
+    ["openai-chat", { choices: [{ message: { content: "Hi" }, finish_reason: "stop" }] }],
+    ["openai-responses", { object: "response", status: "completed", output: [said] }],
+    [
+      "anthropic-messages",
+      { type: "message", content: [{ type: "text", text: "Hi" }], stop_reason: "end_turn" },
+    ],
+    ["google-generate", [gemini([{ text: "H" }]), gemini([{ text: "i" }], "STOP")]],
+  ])("may answer %s without streaming", async (api, body) => {
+    const json = JSON.stringify(body, null, 2);
+    const reply = await receiving(api, json);
+
+    expect([textOf(reply), reply.stopReason]).toEqual(["Hi", "stop"]);
+    await expect(receiving(api, json.slice(0, -1))).rejects.toMatchObject(CUT);
+  });
+
+  it.each([
+    ["nothing", []],
+    ["half a call", [fragment(0, "a", "write", '{"path":')]],
+  ])("is cut off if [DONE] follows %s and no finish reason", async (_, events) => {
+    await expect(decode("openai-chat", [...events, "[DONE]"])).rejects.toMatchObject(CUT);
+  });
+
+  it("may leave out the start of Claude's prose, but not of a call", async () => {
+    const ending = (delta: object) =>
+      decode("anthropic-messages", [claudeDelta(delta), ...claudeEnd("end_turn")]);
+
+    expect(textOf(await ending({ type: "text_delta", text: "Hi" }))).toBe("Hi");
+    await expect(ending({ type: "input_json_delta", partial_json: "{}" })).rejects.toMatchObject(
+      CUT,
+    );
+  });
+
+  it("does not wipe Claude's prompt counts with later zeros", async () => {
+    const { usage } = await decode("anthropic-messages", [
+      {
+        type: "message_start",
+        message: { usage: { input_tokens: 9, cache_read_input_tokens: 90 } },
+      },
+      {
+        type: "message_delta",
+        usage: { input_tokens: 0, cache_read_input_tokens: 0, output_tokens: 3 },
+      },
+      ...claudeEnd("end_turn"),
+    ]);
+
+    expect(usage).toMatchObject({ input: 9, cacheRead: 90, output: 3 });
+  });
+
+  it("may give a Responses item its index only at its end", async () => {
+    const reply = await decode("openai-responses", [
+      { type: "response.output_text.delta", delta: "Hi" },
+      { type: "response.output_item.done", output_index: 0, item: said },
+      completed(),
+    ]);
+
+    expect(reply.content).toMatchObject([{ text: "Hi" }]);
+  });
+});

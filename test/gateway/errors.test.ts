@@ -75,7 +75,24 @@ describe("a refusal", () => {
     ],
     ["overflow", 400, { error: "This model's maximum prompt length is 131072" }],
     ["overflow", 400, { message: "Prompt contains 40000 tokens, too large for model with 32768" }],
-    ["overflow", 400, ""],
+    [
+      "overflow",
+      400,
+      said("The input (9 tokens) is longer than the model's context length (8 tokens)."),
+    ],
+    [
+      "overflow",
+      400,
+      said("The decoder prompt (length 9) is longer than the maximum model length of 8"),
+    ],
+    ["overflow", 400, said("Input length 9 exceeds the maximum allowed input length of 8 tokens")],
+    ["overflow", 400, said("invalid params, context window exceeds limit")],
+    ["overflow", 400, said("prompt token count of 9 exceeds the limit of 8")],
+    ["overflow", 400, said("Range of input length should be [1, 8]")],
+    ["overflow", 400, { error: "However, the model is loaded with context length of only 8" }],
+    ["overflow", 422, { error: "`inputs` tokens + `max_new_tokens` must be <= 8" }],
+    ["overflow", 500, said("Context size has been exceeded.")],
+    ["invalid_request", 400, ""],
     [
       "invalid_image",
       400,
@@ -91,6 +108,19 @@ describe("a refusal", () => {
 
     expect(error).toMatchObject({ kind, status, retryable, provider: "groq" });
     expect(error.message).not.toContain("\n");
+  });
+
+  it("with no body is an overflow at a provider known to report one so", async () => {
+    const { fetch } = answering([], { status: 400 });
+    const options = { env: { CEREBRAS_API_KEY: KEY }, fetch };
+
+    expect((await failureOf(complete("cerebras/any", HI, options))).kind).toBe("overflow");
+  });
+
+  it("that is a redirect says where to", async () => {
+    const { message } = await refusal(308, "", { location: "https://moved.invalid/v1" });
+
+    expect(message).toContain("redirects to https://moved.invalid/v1");
   });
 
   it("keeps the provider's words, and says what to do", async () => {

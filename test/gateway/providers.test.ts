@@ -17,7 +17,26 @@ const fromEnv = (env: Options["env"], providers?: Options["providers"]): Options
 describe("addresses", () => {
   it.each<[string, Options["env"], string, object]>([
     ["anthropic/x", {}, "https://api.anthropic.com/v1/messages", { "x-api-key": "test-key" }],
+    [
+      "anthropic/x",
+      { ANTHROPIC_BASE_URL: "https://r.example/claude/" },
+      "https://r.example/claude/v1/messages",
+      {},
+    ],
+    [
+      "anthropic/x",
+      { ANTHROPIC_BASE_URL: "https://r.example/v1" },
+      "https://r.example/v1/messages",
+      {},
+    ],
+    ["anthropic/x", { ANTHROPIC_BASE_URL: "" }, "https://api.anthropic.com/v1/messages", {}],
     ["openai/x", {}, "https://api.openai.com/v1/responses", BEARER],
+    [
+      "openai/x",
+      { OPENAI_BASE_URL: "https://r.example/v1/" },
+      "https://r.example/v1/responses",
+      BEARER,
+    ],
     [
       "google/x",
       {},
@@ -343,6 +362,28 @@ describe("models", () => {
     expect(await requestFor("groq/x", HI, { providers: { groq } })).toMatchObject({
       headers: { "x-team": "a" },
       body: { temperature: 0, messages: [{ content: "Hi" }] },
+    });
+  });
+});
+
+describe("a mistake in the host's setup", () => {
+  const env = { OPENAI_BASE_URL: "localhost:8080/v1" };
+
+  it("names an address variable that is not a URL, unless baseUrl overrides it", async () => {
+    const providers = { openai: { baseUrl: "https://own.example/v1" } };
+
+    await expect(requestFor("openai/x", HI, { env })).rejects.toThrow("Set OPENAI_BASE_URL");
+    expect((await requestFor("openai/x", HI, { env, providers })).url).toBe(
+      "https://own.example/v1/responses",
+    );
+  });
+
+  it("is not retried when getApiKey gives something other than a key", async () => {
+    const getApiKey = () => ({ key: "k" }) as never;
+
+    await expect(requestFor("openai/x", HI, { getApiKey })).rejects.toMatchObject({
+      kind: "config",
+      message: expect.stringContaining("getApiKey"),
     });
   });
 });

@@ -1,6 +1,6 @@
 import { type Api, complete } from "continuo/gateway";
 import { describe, expect, it } from "vitest";
-import { answering, completed, decode, framed, gemini, HI, type Json } from "./wire.js";
+import { answering, chatDelta, completed, decode, framed, gemini, HI, type Json } from "./wire.js";
 
 describe("usage", () => {
   it.each<[Api, Json[]]>([
@@ -92,7 +92,9 @@ describe("usage", () => {
     const providers = {
       [modelId.split("/")[0] as string]: { api: "openai-chat", apiKey: "key", models },
     };
-    const { fetch } = answering([framed("openai-chat", [{ usage }, "[DONE]"])]);
+    const { fetch } = answering([
+      framed("openai-chat", [{ ...chatDelta({}, "stop"), usage }, "[DONE]"]),
+    ]);
     return (await complete(modelId, HI, { providers, fetch })).usage;
   }
   const cost = { input: 2, output: 10, cacheRead: 0.2, cacheWrite: 2.5 };

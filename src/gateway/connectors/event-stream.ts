@@ -9,7 +9,6 @@ import type { Decoder } from "./dialect.js";
 
 /** The largest single event: bytes in a binary frame, characters in a server-sent event. */
 export const MAX_EVENT_SIZE = 32 * 2 ** 20;
-const MAX_STRAY_CHARACTERS = 64 * 1024;
 
 export function oversizedEvent(): GatewayError {
   const message =
@@ -32,7 +31,7 @@ export function jsonEvents(
   onDone?: () => void,
 ): Decoder {
   const text = new StringDecoder("utf8");
-  // An error may come as bare JSON over several lines, outside any event.
+  // An error, or the reply of a server that does not stream, comes as bare JSON outside any event.
   let stray = "";
   const parser = createParser({
     maxBufferSize: MAX_EVENT_SIZE,
@@ -48,8 +47,9 @@ export function jsonEvents(
       else if (data.startsWith("{")) throw damagedEvent();
     },
     onError({ type, line = "" }): void {
-      if (type === "max-buffer-size-exceeded") throw oversizedEvent();
-      if (stray.length < MAX_STRAY_CHARACTERS) stray += line;
+      stray += line;
+      if (type === "max-buffer-size-exceeded" || stray.length > MAX_EVENT_SIZE)
+        throw oversizedEvent();
     },
   });
   let first = true;
@@ -62,8 +62,7 @@ export function jsonEvents(
     end(): void {
       // The last event counts even without the blank line that should follow it.
       parser.feed("\n\n");
-      const [bare] = [parseJson(stray)].flat();
-      if (isRecord(bare) && bare.error) throw streamFailure(bare);
+      for (const bare of [parseJson(stray)].flat().filter(isRecord)) onEvent(bare);
     },
   };
 }

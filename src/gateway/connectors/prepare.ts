@@ -3,7 +3,7 @@ import type { AgentMessage } from "../contract.js";
 import { type EncodedHistory, encodeHistory } from "../history/encoded-history.js";
 import { fingerprint } from "../history/names.js";
 import { wellFormedJson } from "../json.js";
-import { configError } from "../providers/check.js";
+import { configError, isAddress } from "../providers/check.js";
 import type { Route } from "../providers/resolve.js";
 import type { HttpRequest } from "../transport/transport.js";
 import type { Ask, Attempt, Dialect, WireRequest } from "./dialect.js";
@@ -86,7 +86,7 @@ function outputLimit(
 }
 
 function urlOf({ model, facts }: Route, path: string): URL {
-  if (!URL.canParse(model.baseUrl)) {
+  if (!isAddress(model.baseUrl)) {
     const places = [facts?.addressVariables, `providers.${model.provider}.baseUrl`].filter(Boolean);
     throw configError(`No valid address for "${model.provider}". Set ${places.join(", or ")}.`);
   }

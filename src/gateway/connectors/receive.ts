@@ -48,7 +48,7 @@ export async function receive(
       cancel = transport(request, {
         start(status, header): void {
           if (status < 300) reply.accepted = true;
-          else body = refusalDecoder(status, header);
+          else body = refusalDecoder(status, header, attempt);
         },
         data: decode,
         end(): void {
@@ -78,7 +78,7 @@ function cutShort({ route }: Attempt): GatewayError {
   return new GatewayError({ kind: "transport", message });
 }
 
-function refusalDecoder(status: number, header: HeaderReader): Decoder {
+function refusalDecoder(status: number, header: HeaderReader, { route }: Attempt): Decoder {
   const pieces: Uint8Array[] = [];
   let size = 0;
   function end(): never {
@@ -86,6 +86,7 @@ function refusalDecoder(status: number, header: HeaderReader): Decoder {
       status,
       header,
       Buffer.concat(pieces, Math.min(size, MAX_ERROR_BYTES)).toString(),
+      route.quirks,
     );
   }
   return {

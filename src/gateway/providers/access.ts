@@ -1,7 +1,7 @@
 import { messageOf } from "../../internal/index.js";
 import type { AwsCredentials, GatewayOptions } from "../contract.js";
 import { GatewayError } from "../gateway-error.js";
-import { isHeaderValue } from "./check.js";
+import { configError, isHeaderValue } from "./check.js";
 import type { Route } from "./resolve.js";
 
 /** What proves the caller's right to one request. Both are absent where no proof is needed. */
@@ -13,6 +13,8 @@ const CREDENTIAL_HEADER = /auth|key|token|secret|cookie/i;
 export async function accessFor(route: Route, options: GatewayOptions): Promise<Access> {
   const { config, facts, env, model } = route;
   const given = await fromHost(() => options.getApiKey?.(model.provider));
+  if (given && typeof given !== "string")
+    throw configError("getApiKey must give a string, or undefined.");
   const own = firstKey([given, config.apiKey]);
   if (own) return { apiKey: own };
 

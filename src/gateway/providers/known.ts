@@ -6,9 +6,9 @@ export type Env = NonNullable<GatewayOptions["env"]>;
 export type ProviderFacts = {
   readonly name: string;
   readonly api: Api;
-  /** A function where the address depends on the account; it gives "" if it cannot tell. */
+  /** A function where the address depends on the environment; it gives "" if it cannot tell. */
   readonly baseUrl: string | ((env: Env, awsRegion: string) => string);
-  /** The variables that such a function needs. */
+  /** The variables that such a function reads. */
   readonly addressVariables?: string;
   readonly keyVariables: readonly string[];
   readonly keyHeader?: string;
@@ -37,6 +37,12 @@ function local(name: string, port: number, quirks?: ProviderQuirks): ProviderFac
   };
 }
 
+/** Anthropic's SDKs take this variable without the version prefix; other programs take it with. */
+function anthropicUrl(env: Env): string {
+  const root = env.ANTHROPIC_BASE_URL?.trim();
+  return root ? `${root.replace(/(\/v1)?\/*$/, "")}/v1` : "https://api.anthropic.com/v1";
+}
+
 function azureUrl({
   AZURE_OPENAI_ENDPOINT: endpoint,
   AZURE_OPENAI_RESOURCE_NAME: name,
@@ -63,14 +69,16 @@ export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
   anthropic: {
     name: "Anthropic",
     api: "anthropic-messages",
-    baseUrl: "https://api.anthropic.com/v1",
+    baseUrl: anthropicUrl,
+    addressVariables: "ANTHROPIC_BASE_URL",
     keyVariables: ["ANTHROPIC_API_KEY"],
     quirks: { eagerToolInput: true },
   },
   openai: {
     name: "OpenAI",
     api: "openai-responses",
-    baseUrl: "https://api.openai.com/v1",
+    baseUrl: (env) => env.OPENAI_BASE_URL?.trim() || "https://api.openai.com/v1",
+    addressVariables: "OPENAI_BASE_URL",
     keyVariables: ["OPENAI_API_KEY"],
     quirks: { caching: "key" },
   },
@@ -121,7 +129,9 @@ export const KNOWN_PROVIDERS: Readonly<Record<KnownProvider, ProviderFacts>> = {
     caching: "key",
   }),
   xai: chat("xAI", "https://api.x.ai/v1", "XAI_API_KEY"),
-  cerebras: chat("Cerebras", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY"),
+  cerebras: chat("Cerebras", "https://api.cerebras.ai/v1", "CEREBRAS_API_KEY", {
+    silentOverflow: true,
+  }),
   together: chat("Together AI", "https://api.together.ai/v1", "TOGETHER_API_KEY", {
     maxTokensField: "max_tokens",
     thinkingField: "reasoning",

@@ -1,3 +1,4 @@
+import type { ProviderQuirks } from "../contract.js";
 import { GatewayError, type GatewayErrorKind } from "../gateway-error.js";
 import { asCount, asFields, asList, asText, type Fields, parseJson } from "../json.js";
 
@@ -30,8 +31,14 @@ const QUOTA_CODE =
 const QUOTA_TEXT =
   /credit balance|insufficient (balance|credits?|funds)|credits? (is |are )?exhausted|out of credits?|spend(ing)? limit|API usage limits/i;
 const OVERFLOW_CODE = /context_length_exceeded|exceed_context_size|request_too_large/i;
-const OVERFLOW_TEXT =
-  /(prompt|input) (is )?too long|exceeds? (the )?(model's )?(available |maximum )?context|maximum (context|prompt) length|input token count.{0,80}exceeds|reduce the length of the messages|too large for model with|greater than the context length|exceeded model token limit|prompt exceeds max length/i;
+const OVERFLOW_TEXTS = [
+  /(prompt|input) (is )?too long/i,
+  /(exceeds?|(greater|longer) than) (the )?(model's )?(available |maximum )?(context|model length)/i,
+  /context (length|size|window) (has been )?exceed|loaded with context length of only/i,
+  /maximum (context|prompt|allowed input) length|range of input length/i,
+  /(input|prompt) token count.{0,80}exceeds|exceeded model token limit|prompt exceeds max length/i,
+  /reduce the length of the messages|too large for model with|tokens \+ .max_new_tokens. must be/i,
+];
 const IMAGE = /(?<![a-z])images?(?![a-z])|inline_?data|multimodal/i;
 const BLOCKED = /content_filter|content_policy|bio_policy|ResponsibleAIPolicy|moderation/i;
 const BAD_KEY = /API[ _]key (not valid|expired)|API_KEY_INVALID|incorrect API key/i;
@@ -42,18 +49,25 @@ const NEVER_ACCEPTED =
   /failed to parse (tool call arguments|messages|tools)|json\.exception|image input is not supported|jinja/i;
 
 /** The error for a response whose status is not a success. */
-export function httpFailure(status: number, header: HeaderReader, body: string): ProviderError {
+export function httpFailure(
+  status: number,
+  header: HeaderReader,
+  body: string,
+  { silentOverflow }: ProviderQuirks,
+): ProviderError {
   const found = reportOf(parseJson(body) ?? body);
   const report = { ...found, status, codes: `${found.codes} ${header("x-amzn-errortype") ?? ""}` };
   const retryAfterMs = askedDelay(header) ?? delayInDetails(report);
-  // Cerebras reports overflow with no body at all.
-  const kind = status === 400 && !body.trim() ? "overflow" : kindOf(report);
+  const kind = silentOverflow && status === 400 && !body.trim() ? "overflow" : kindOf(report);
   const told = header("x-should-retry");
   const hopeless = told === "false" || kind === "quota" || (retryAfterMs ?? 0) > MAX_USEFUL_WAIT_MS;
   const retryable = hopeless ? false : told === "true" || undefined;
+  const movedTo = status < 400 && header("location");
   return new ProviderError({
     kind,
-    message: report.message || body,
+    message: movedTo
+      ? `it redirects to ${movedTo}, and no redirect is followed`
+      : report.message || body,
     status,
     retryAfterMs,
     retryable,
@@ -112,7 +126,9 @@ function kindOf({ status = 500, codes, message, details }: Report): GatewayError
   if (status === 413) return kindOfTooLarge(message);
   if (BLOCKED.test(`${codes} ${message}`)) return "blocked";
   if (status === 401 || status === 403 || status === 407 || BAD_KEY.test(message)) return "auth";
-  if (OVERFLOW_CODE.test(codes) || OVERFLOW_TEXT.test(message)) return "overflow";
+  if (OVERFLOW_CODE.test(codes) || OVERFLOW_TEXTS.some((text) => text.test(message))) {
+    return "overflow";
+  }
   if (status === 408) return "timeout";
   if (status === 409 || status === 424) return "overload";
   if (status >= 500 && !NEVER_ACCEPTED.test(message)) return "overload";

@@ -3,7 +3,7 @@ import { streamFailure } from "../../reply/classify.js";
 import type { BlockDraft, ReplyDraft } from "../../reply/reply-draft.js";
 import { endWith, sign } from "../claude-reply.js";
 import type { Decoder } from "../dialect.js";
-import { jsonEvents } from "../event-stream.js";
+import { damagedEvent, jsonEvents } from "../event-stream.js";
 
 /** Reads a Messages stream. Blocks are tracked by index, since some servers overlap them. */
 export function decoder(reply: ReplyDraft): Decoder {
@@ -18,6 +18,22 @@ export function decoder(reply: ReplyDraft): Decoder {
     if (block?.type === "toolCall") inputs.set(block, asFields(start.input));
   }
 
+  /** Some relays never start a block of prose. A call that was not started has lost its name. */
+  function startUnannounced({ index, delta }: Fields): BlockDraft | undefined {
+    if (blocks.has(index)) return undefined;
+    const { type, partial_json } = asFields(delta);
+    if (partial_json) throw damagedEvent();
+    onStart(index, { type: asText(type).replace(/_delta$/, "") });
+    return blocks.get(index);
+  }
+
+  function onMessage(message: Fields): void {
+    reply.progress++;
+    for (const start of [message.content ?? []].flat()) onStart(start, asFields(start));
+    stop = message;
+    count(reply, asFields(message.usage));
+  }
+
   function onStop(): void {
     for (const [call, input] of inputs) {
       if (!call.text && Object.keys(input).length > 0) reply.append(call, JSON.stringify(input));
@@ -29,19 +45,22 @@ export function decoder(reply: ReplyDraft): Decoder {
   return jsonEvents(reply, (event) => {
     switch (event.type) {
       case "content_block_delta":
-        return onDelta(reply, blocks.get(event.index), asFields(event.delta));
+        return onDelta(
+          reply,
+          blocks.get(event.index) ?? startUnannounced(event),
+          asFields(event.delta),
+        );
       case "content_block_start":
         return onStart(event.index, asFields(event.content_block));
       case "message_start":
-        reply.progress++;
-        for (const start of [asFields(event.message).content ?? []].flat())
-          onStart(start, asFields(start));
-        stop = asFields(event.message);
-        return count(reply, asFields(stop.usage));
+        return onMessage(asFields(event.message));
       case "message_delta":
         if (asFields(event.delta).stop_reason) stop = asFields(event.delta);
         return count(reply, asFields(event.usage));
       case "message_stop":
+        return onStop();
+      case "message":
+        onMessage(event);
         return onStop();
       default:
         if (event.error) throw streamFailure(event);
@@ -68,10 +87,11 @@ function onDelta(reply: ReplyDraft, block: BlockDraft | undefined, delta: Fields
 }
 
 function count(reply: ReplyDraft, usage: Fields): void {
-  reply.count({
-    input: asCount(usage.input_tokens),
-    output: asCount(usage.output_tokens),
-    cacheRead: asCount(usage.cache_read_input_tokens),
-    cacheWrite: asCount(usage.cache_creation_input_tokens),
-  });
+  const output = asCount(usage.output_tokens);
+  const input = asCount(usage.input_tokens);
+  const cacheRead = asCount(usage.cache_read_input_tokens);
+  const cacheWrite = asCount(usage.cache_creation_input_tokens);
+  // No prompt is empty: relays write zeros for counts that they gave earlier.
+  const isFiller = !input && !cacheRead && !cacheWrite && reply.tally.input !== undefined;
+  reply.count(isFiller ? { output } : { input, output, cacheRead, cacheWrite });
 }

@@ -1,4 +1,4 @@
-import { asCount, asFields, asList, asText, type Fields } from "../../json.js";
+import { asCount, asFields, asList, asText, type Fields, parseJson } from "../../json.js";
 import { stopFailure, streamFailure } from "../../reply/classify.js";
 import type { ReplyDraft } from "../../reply/reply-draft.js";
 import { countInclusive } from "../common.js";
@@ -53,7 +53,7 @@ export function decoder(reply: ReplyDraft, { route }: Ask): Decoder {
   }
 
   const events = jsonEvents(reply, onChunk, () => {
-    reply.ending ??= "stop";
+    if (!reply.ending && looksWhole(reply)) reply.ending = "stop";
     finish();
   });
   return {
@@ -63,6 +63,13 @@ export function decoder(reply: ReplyDraft, { route }: Ask): Decoder {
       finish();
     },
   };
+}
+
+/** Some servers give no finish reason, but relays also send `[DONE]` when their source is cut off. */
+function looksWhole({ blocks, tally }: ReplyDraft): boolean {
+  const last = blocks.at(-1);
+  if (!last) return tally.output !== undefined;
+  return last.type !== "toolCall" || !last.text || parseJson(last.text) !== undefined;
 }
 
 function count(reply: ReplyDraft, usage: Fields, reportsCost: boolean | undefined): void {

@@ -86,7 +86,9 @@ export class OutputItems {
     const open = (item: Tracked): boolean => item.block.type === type && !item.done;
     return (
       this.#items.findLast((item) => open(item) && item.ids.includes(asText(id))) ??
-      this.#items.findLast((item) => open(item) && (index === undefined || item.index === index))
+      this.#items.findLast(
+        (item) => open(item) && (index === undefined || (item.index ?? index) === index),
+      )
     );
   }
 

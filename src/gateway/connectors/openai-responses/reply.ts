@@ -50,6 +50,7 @@ export function decoder(reply: ReplyDraft, { maxTokens = Infinity }: Ask): Decod
         return finish(event.type, asFields(event.response));
       default:
         if (event.type === "error" || event.error) throw streamFailure(event);
+        if (event.object === "response" && /complete/.test(asText(event.status))) finish("", event);
     }
   });
 }
