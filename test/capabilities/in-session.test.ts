@@ -225,3 +225,20 @@ it("a session on an in-memory Fs gets its prompt from it, and leaves the disk al
   expect(model.requests[0]?.conversation.system).toContain("Use tabs.");
   expect(existsSync(at("a"))).toBe(false);
 });
+
+it("reads path rules from a box's own cwd, wherever the session's workspace is", async () => {
+  const { at, open } = project({ "src/a.ts": "old", "keys/live/k": "secret" });
+  const { turn } = open({
+    workspace: tempDir(),
+    tools: toolBox("coding", { cwd: at(".") }),
+    policy: rules({ allow: ["edit(src/**)"], deny: ["read(keys/live/**)"] }),
+  });
+
+  expect(
+    await turn(
+      ["edit", { path: "src/a.ts", oldText: "old", newText: "new" }],
+      ["read", { path: at("keys/live/k") }],
+      ["grep", { pattern: "secret" }],
+    ),
+  ).toEqual(["Edited", "denied", "No matches"].map((text) => expect.stringContaining(text)));
+});

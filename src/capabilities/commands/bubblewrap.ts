@@ -4,6 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { messageOf, oneLine } from "../../internal/index.js";
 import type { ShellOptions } from "../contract.js";
+import { isWithin } from "../paths.js";
 import { sandboxEnvironment } from "./environment.js";
 import { findProgram } from "./find-program.js";
 import { checkFolder, runProgram } from "./run-program.js";
@@ -14,10 +15,6 @@ const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc", "/n
 /** Often the target of the `/etc/resolv.conf` link. */
 const RESOLVER = "/run/systemd/resolve/stub-resolv.conf";
 const SANDBOX_HOME = "/home/sandbox";
-
-function isWithin(path: string, folder: string): boolean {
-  return folder === "/" || `${path}/`.startsWith(`${folder}/`);
-}
 
 function mounts(flag: string, paths: readonly string[] = []): string[] {
   return paths.flatMap((path) => [flag, resolve(path), resolve(path)]);
@@ -36,7 +33,7 @@ function isolation({ network }: SandboxShellOptions): string[] {
 function nodeInstall(): string[] {
   const bin = dirname(process.execPath);
   const modules = join(bin, "..", "lib", "node_modules");
-  if (SYSTEM.some((folder) => isWithin(bin, folder))) return [];
+  if (SYSTEM.some((folder) => isWithin(folder, bin))) return [];
   return existsSync(modules) ? [bin, modules] : [process.execPath];
 }
 
@@ -76,13 +73,13 @@ export async function runConfined(
   const cwd = await realpath(shellOptions.cwd);
   const workspace = await realpath(options.workspace ?? cwd);
   const home = await realpath(homedir()).catch(() => "/");
-  if (isWithin(home, workspace)) {
+  if (isWithin(workspace, home)) {
     throw refusal(`The workspace ${workspace} holds the home folder. Use a folder of its own.`);
   }
 
   const args = [
     ...isolation(options),
-    ...(SYSTEM.some((folder) => isWithin(dirname(home), folder)) ? ["--tmpfs", home] : []),
+    ...(SYSTEM.some((folder) => isWithin(folder, dirname(home))) ? ["--tmpfs", home] : []),
     ...mounts("--ro-bind", nodeInstall()),
     ...layered(workspace, options),
     ...["--remount-ro", "/", "--chdir", cwd, "--"],

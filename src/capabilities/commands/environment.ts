@@ -26,7 +26,7 @@ const UNATTENDED: Environment = {
   DEBIAN_FRONTEND: "noninteractive",
 };
 
-const KEY_SHAPE = /(^|_)API_?KEY(_|$)/;
+const KEY_SHAPE = /(^|_)API_?KEY(_|$)|^ANTHROPIC_AUTH_TOKEN$/;
 const AWS_SECRET = /^AWS_(ACCESS_KEY_ID|SECRET_|(SESSION|SECURITY|BEARER)_TOKEN|CONTAINER_)/;
 const HARMLESS = /^(PATH|LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME)$/;
 

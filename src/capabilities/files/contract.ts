@@ -44,6 +44,9 @@ export interface Fs {
   search(query: SearchQuery): AsyncIterable<SearchMatch>;
 }
 
+/** How a file that is not Unicode is read, unless the host says otherwise. */
+export const LEGACY_ENCODING = "windows-1252";
+
 /** Where and how the file tools work. */
 export type FileToolOptions = {
   /** Takes the place of the session's workspace, against which a relative one is resolved. */

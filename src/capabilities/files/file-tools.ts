@@ -1,4 +1,5 @@
 import type { JsonSchema } from "../../gateway/index.js";
+import { isRecord } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import { defineTool } from "../define-tool.js";
 import type { FileToolOptions } from "./contract.js";
@@ -136,7 +137,7 @@ function fileTool<Args extends { readonly path?: string }>(
   { name, description, required, properties, body, rewind }: FileToolSpec<Args>,
 ): AgentTool {
   assertOptions(options);
-  return defineTool<Args>({
+  const tool = defineTool<Args>({
     name,
     description,
     // Closed, so that a misspelt `replace_all` is an error and not a different edit.
@@ -144,9 +145,14 @@ function fileTool<Args extends { readonly path?: string }>(
     ...(rewind ? { rewind } : { readOnly: true }),
     execute: async (args, context) =>
       (await import("./tools/call.js")).callTool(body, !rewind, options, args, context),
-    target: async ({ path }, workspace) =>
-      (await import("./workspace.js")).targetOf(options, workspace, path),
   });
+  // It needs only `path`, so that rules can ask any file tool where "." is.
+  const target: AgentTool["target"] = async (args, workspace) => {
+    const { path = "." } = isRecord(args) ? args : {};
+    if (typeof path !== "string") return undefined;
+    return (await import("./workspace.js")).targetOf(options, workspace, path);
+  };
+  return { ...tool, target };
 }
 
 const rewinds = new WeakMap<FileToolOptions, Rewind>();

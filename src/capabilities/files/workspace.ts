@@ -1,5 +1,6 @@
-import { basename, dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import type { FileStat, FileToolOptions, Fs } from "./contract.js";
+import { basename, dirname, resolve } from "node:path";
+import { isWithin, pathBelow } from "../paths.js";
+import { type FileStat, type FileToolOptions, type Fs, LEGACY_ENCODING } from "./contract.js";
 import { localFs } from "./local-fs.js";
 
 /** The part of a file system that one call may reach. Its paths are real. */
@@ -18,7 +19,7 @@ export async function openWorkspace(
   options: FileToolOptions,
   directory: string,
 ): Promise<Workspace> {
-  const { fs = localFs(), cwd = ".", legacyEncoding = "windows-1252" } = options;
+  const { fs = localFs(), cwd = ".", legacyEncoding = LEGACY_ENCODING } = options;
   const home = await fs.realPath(resolve(directory, cwd));
   const further = (options.roots ?? []).map((root) => fs.realPath(resolve(directory, cwd, root)));
   return { fs, home, roots: [home, ...(await Promise.all(further))], legacyEncoding };
@@ -28,7 +29,7 @@ export async function openWorkspace(
 export async function targetOf(
   options: FileToolOptions,
   directory: string,
-  path = ".",
+  path: string,
 ): Promise<string> {
   const { fs, home } = await openWorkspace(options, directory);
   // A path that cannot be resolved cannot be used either: the call itself will say why.
@@ -52,7 +53,7 @@ export async function locate(workspace: Workspace, requested = "."): Promise<Pla
 
 /** Relative with forward slashes below the workspace's own directory, and absolute elsewhere. */
 export function nameOf({ home }: Workspace, path: string): string {
-  return isWithin(home, path) ? relative(home, path).replaceAll(sep, "/") || "." : path;
+  return isWithin(home, path) ? pathBelow(home, path) || "." : path;
 }
 
 /** A name that stays on its own line in a list. */
@@ -89,12 +90,16 @@ async function suggestion(workspace: Workspace, { path }: Place): Promise<string
   const mayList = workspace.roots.some((root) => isWithin(root, parent));
   const entries = mayList ? await workspace.fs.list(parent).catch(() => []) : [];
   const similar = entries.find(({ name }) => stem(name) === stem(basename(path)));
-  return similar
-    ? `Did you mean ${nameOf(workspace, resolve(parent, similar.name))}?`
-    : "Use find or ls to locate it.";
+  if (!similar) return "Use find or ls to locate it.";
+  const name = nameOf(workspace, resolve(parent, similar.name));
+  const looksTheSame = similar.name.normalize("NFKC") === basename(path).normalize("NFKC");
+  return `Did you mean ${looksTheSame ? spelledOut(name) : name}?`;
 }
 
-function isWithin(root: string, path: string): boolean {
-  const below = relative(root, path);
-  return below !== ".." && !below.startsWith(`..${sep}`) && !isAbsolute(below);
+/** As a JSON string in ASCII, from which a model can copy a separate accent or a narrow space. */
+function spelledOut(name: string): string {
+  return JSON.stringify(name).replace(
+    /[^ -~]/g,
+    (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
 }

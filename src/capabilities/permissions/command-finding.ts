@@ -114,7 +114,12 @@ export function commandFinding(source: string): Finding {
       return invocations.every((invocation) => isPermitted(patterns, invocation));
     },
     isCaughtBy({ words = [] }) {
-      const matches = everything.map((invocation) => catches(words, invocation));
+      // Other agents spell a prefix as `git push:*`, and such a rule must not silently catch nothing.
+      const asPrefix = words.map((word) => word.replace(/(?<=.):\*$/, ""));
+      const patterns = words.at(-1)?.endsWith(":*") ? [words, asPrefix] : [words];
+      const matches = patterns.flatMap((each) =>
+        everything.map((invocation) => catches(each, invocation)),
+      );
       return strongest([...matches, isOpaque ? "maybe" : "no"]);
     },
   };

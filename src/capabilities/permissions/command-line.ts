@@ -23,7 +23,7 @@ export type CommandLine = {
 type Survey = { isPlain: boolean; isOpaque: boolean; budget: number };
 
 const MAX_CHARS = 200_000;
-/** Words and characters read in all, which wrappers inside wrappers would otherwise multiply. */
+/** Words and characters read in all, which nesting would otherwise multiply. */
 const MAX_WORK = 5 * MAX_CHARS;
 const MAX_DEPTH = 16;
 
@@ -133,6 +133,9 @@ function readScript(source: string, survey: Survey, depth: number): Invocation[]
   spend(survey, source.length, depth);
   const invocations: Invocation[] = [];
   const visit = (node: SyntaxNode): void => {
+    // The parser scans a substitution again at each level of nesting.
+    if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution")
+      spend(survey, node.text.length, depth);
     if (!isInert(node)) survey.isPlain = false;
     if (hidesCommands(node)) survey.isOpaque = true;
     if (node.type === "Command" && node.name) {

@@ -40,27 +40,39 @@ function applies(rule: Rule, question: Question): boolean {
   return isNamed || (restricts && !isBare && rule.tool === TWINS[name]);
 }
 
-async function targetOf({ call, tool }: Question, workspace: string): Promise<string | undefined> {
+async function targetOf(
+  tool: AgentTool,
+  args: unknown,
+  workspace: string,
+): Promise<string | undefined> {
   try {
-    return await tool.target?.(call.arguments, workspace);
+    return await tool.target?.(args, workspace);
   } catch {
     return undefined;
   }
 }
 
 async function examine(question: Question): Promise<Finding> {
-  const workspace = question.context?.workspace ?? process.cwd();
-  const target = question.context?.target ?? (await targetOf(question, workspace));
-  const { command, url, path = "." } = question.call.arguments;
+  const { call, tool, context } = question;
+  const workspace = context?.workspace ?? process.cwd();
+  const target = context?.target ?? (await targetOf(tool, call.arguments, workspace));
+  const { command, url, path = "." } = call.arguments;
   switch (subjectOf(nameOf(question))) {
     case "command": {
       const line = target ?? command;
       if (typeof line !== "string") return UNKNOWN;
       return (await import("./command-finding.js")).commandFinding(line);
     }
-    case "path":
+    case "path": {
       if (typeof path !== "string") return UNKNOWN;
-      return (await import("./path-finding.js")).pathFinding(workspace, path, target);
+      const home = await targetOf(tool, { path: "." }, workspace);
+      return (await import("./path-finding.js")).pathFinding({
+        workspace,
+        home,
+        written: path,
+        target,
+      });
+    }
     case "url":
       return urlFinding(target ?? url);
     case "target":

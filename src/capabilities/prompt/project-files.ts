@@ -1,8 +1,10 @@
-import { isUtf8 } from "node:buffer";
-import { isAbsolute, join, relative, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf, oneLine } from "../../internal/index.js";
+import { LEGACY_ENCODING } from "../files/contract.js";
 import type { DirectoryEntry, Fs } from "../files/index.js";
-import { decode, encodingOf } from "../files/text/encoding.js";
+import { decode, survey } from "../files/text/encoding.js";
+import { withLf } from "../files/text/lines.js";
+import { isWithin } from "../paths.js";
 
 /** A workspace to read from. Paths are relative to `root`, with forward slashes. */
 export type Project = {
@@ -35,10 +37,7 @@ async function visit<T>(
 ): Promise<T | undefined> {
   try {
     const real = await fs.realPath(join(root, path));
-    const inside = relative(root, real);
-    if (isAbsolute(inside) || inside.split(sep)[0] === "..") {
-      throw new Error("it leads outside the workspace.");
-    }
+    if (!isWithin(root, real)) throw new Error("it leads outside the workspace.");
     return await use(real, (await fs.stat(real))?.kind);
   } catch (error) {
     warn(path, `was left out: ${messageOf(error)}`);
@@ -82,12 +81,9 @@ export function excerptOf(
     if (kind !== "file") throw new Error("it is not a regular file.");
     const bytes = await firstBytes(project.fs, real, maxBytes);
     const isCut = bytes.length > maxBytes;
-    // A character that the cut splits must not make the file look like a legacy one.
-    const ends = isCut ? [0, 1, 2, 3] : [0];
-    const isValid = ends.some((spare) => isUtf8(bytes.subarray(0, bytes.length - spare)));
-    const encoding = encodingOf(bytes, isValid, "windows-1252");
+    const { encoding } = await survey([bytes], LEGACY_ENCODING, maxBytes);
     if (!encoding) throw new Error("it is not text.");
-    const text = decode(bytes, encoding).replace(/\r\n?/g, "\n");
+    const text = withLf(decode(bytes, encoding));
     return { text: isCut ? text.slice(0, -1).toWellFormed() : text, isCut };
   });
 }

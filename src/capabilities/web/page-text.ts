@@ -1,5 +1,7 @@
+/// <reference path="./html-encoding-sniffer.d.ts" />
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { createPlugin, streamHtmlToMarkdown } from "@mdream/js";
+import sniffEncoding from "html-encoding-sniffer";
 import { oneLine } from "../../internal/index.js";
 
 /** A response's body, and what is known about it. */
@@ -12,11 +14,6 @@ const UNLABELLED = /^(application\/octet-stream)?$/;
 /** Dropped first, in one pass, since they are often most of a page. */
 const UNSEEN = /<!--.*?(?:-->|$)|<(script|style)(?=[\s>])(?![^<>]{0,500}\/>).*?(?:<\/\1\s*>|$)/gis;
 const CHARSET = /charset\s*=\s*["']?([\w.:-]+)/i;
-const BYTE_ORDER_MARKS = {
-  "\xef\xbb\xbf": "utf-8",
-  "\xff\xfe": "utf-16le",
-  "\xfe\xff": "utf-16be",
-};
 
 /** An inline image is kilobytes of base64 that tell a model nothing. */
 const withoutInlineImages = createPlugin({
@@ -25,13 +22,6 @@ const withoutInlineImages = createPlugin({
       ? { skip: true }
       : undefined,
 });
-
-/** In the order that the HTML standard gives: byte order mark, header, then the page's own word. */
-function charsetOf(head: string, contentType: string, isHtml: boolean): string {
-  const marked = Object.entries(BYTE_ORDER_MARKS).find(([mark]) => head.startsWith(mark));
-  const meta = isHtml ? /<meta[^>]+charset[^>]+/i.exec(head)?.[0] : undefined;
-  return marked?.[1] ?? CHARSET.exec(contentType)?.[1] ?? CHARSET.exec(meta ?? "")?.[1] ?? "utf-8";
-}
 
 /** Converts a slice at a time, so the deadline can fire and other sessions keep running. */
 async function toMarkdown(
@@ -72,8 +62,12 @@ export async function pageText(page: Page, wanted: number, signal: AbortSignal):
     throw new Error(`It is ${oneLine(type, 80) || "binary data"}, and only text can be read.`);
   }
   const isHtml = isUnlabelled ? /^\s*<(!doctype )?html/i.test(head) : /\/x?html/.test(type);
+  const encoding = sniffEncoding(page.bytes, {
+    xml: !isHtml,
+    transportLayerEncodingLabel: CHARSET.exec(page.contentType)?.[1],
+    defaultEncoding: "UTF-8",
+  });
   // Streaming drops a last character that the size cap cut in two.
-  const decoder = new TextDecoder(charsetOf(head, page.contentType, isHtml));
-  const text = decoder.decode(page.bytes, { stream: true });
+  const text = new TextDecoder(encoding).decode(page.bytes, { stream: true });
   return isHtml ? toMarkdown(text.replace(UNSEEN, ""), page.url, wanted, signal) : text;
 }

@@ -138,7 +138,13 @@ describe("localShell", () => {
   it("hides provider keys unless the host opts in", async () => {
     const builtIn = listProviders().flatMap((provider) => provider.keyVariables);
     const keys = [
-      ...new Set([...builtIn, "acme_api_key", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"]),
+      ...new Set([
+        ...builtIn,
+        "acme_api_key",
+        "ANTHROPIC_AUTH_TOKEN",
+        "AWS_SECRET_ACCESS_KEY",
+        "AWS_SESSION_TOKEN",
+      ]),
     ];
     for (const name of [...keys, "AWS_REGION", "ORDINARY"]) vi.stubEnv(name, "planted");
     const seen = async (shell: Shell) => {

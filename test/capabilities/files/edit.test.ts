@@ -192,3 +192,11 @@ describe("replacing", () => {
     );
   });
 });
+
+it("matches a last line quoted with the line break that it lacks, and adds none", async () => {
+  const { call, bytes } = inMemory({ a: "one\r\ntwo" });
+
+  await call("edit", { path: "a", oldText: "two\n", newText: "2\nthree\n" });
+
+  expect((await bytes("a")).toString()).toBe("one\r\n2\r\nthree");
+});

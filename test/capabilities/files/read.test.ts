@@ -121,3 +121,11 @@ it("stops reading when aborted", async () => {
     sessionOn(1e9, endless, controller.signal).call("read", { path: "f" }),
   ).rejects.toThrow("stopped");
 });
+
+it("spells out a name that only looks like the one asked for", async () => {
+  const { call } = inMemory({ "cafe\u0301 9\u202fAM.txt": "" });
+
+  expect((await call("read", { path: "café 9 AM.txt" })).text).toContain(
+    String.raw`Did you mean "cafe\u0301 9\u202fAM.txt"?`,
+  );
+});

@@ -1,3 +1,4 @@
+import { writeFileSync } from "node:fs";
 import { describe, expect, it } from "vitest";
 import { BACKENDS, type Files, latin1, onDisk, sessionIn, utf16le } from "./harness.js";
 
@@ -138,3 +139,27 @@ it.each(BACKENDS)("matches an accent however it is stored, %s", async (_, open) 
   expect(await lines("cafe\u0301+")).toEqual(["1", "2"]);
   expect(await lines("caf[x\u00e9]")).toEqual(["1"]);
 });
+
+it.each(BACKENDS)(
+  "grep takes an absolute glob, and says where a relative one starts, %s",
+  async (_, start) => {
+    const { call, dir } = start({ "src/a.ts": "hit", "b.ts": "hit" });
+    const grep = async (args: object) => (await call("grep", { pattern: "hit", ...args })).text;
+
+    expect(await grep({ glob: `${dir}/src/**` })).toBe("src/a.ts:1:hit");
+    expect(await grep({ path: "src", glob: "src/*.ts" })).toContain("matched below src");
+  },
+);
+
+// Other systems refuse to create such a name.
+it.runIf(process.platform === "linux")(
+  "grep gets past a file whose name is not Unicode",
+  async () => {
+    const { call, at } = onDisk({ "a.ts": "hit" });
+    writeFileSync(Buffer.concat([Buffer.from(at("caf")), latin1("é")]), latin1("hit é"));
+
+    const { text } = await call("grep", { pattern: "hit", context: 1 });
+
+    expect(text).toBe("a.ts:1:hit\ncaf\uFFFD:1:hit \uFFFD");
+  },
+);

@@ -212,3 +212,10 @@ it("lets deny beat ask, and ask beat allow", async () => {
   const verdicts = await Promise.all(commands.map((command) => verdict(options, command)));
   expect(verdicts).toEqual(["allow", "ask", "deny"]);
 });
+
+it("takes a deny rule that ends in :* as a prefix too", async () => {
+  const options = { allow: ["bash"], deny: ["bash(git push:*)"] };
+
+  expect(await verdict(options, "git push origin main")).toBe("deny");
+  expect(await verdict(options, "git pull")).toBe("allow");
+});

@@ -45,6 +45,8 @@ describe("content", () => {
     ],
     ["Latin-1 as browsers do", latin1("\x93\xe9\x94"), "text/plain; charset=iso-8859-1", "“é”"],
     ["a byte order mark", Buffer.from("\ufeff日本", "utf16le"), "text/html; charset=utf-8", "日本"],
+    ["UTF-8 under an unknown label", "<p>é", "text/html; charset=utf8mb4", "é"],
+    ["UTF-8 under a meta tag that cannot be true", '<meta charset="utf-16"><p>é', "text/html", "é"],
     ["JSON as it is", '{"a":"<b>"}', "application/problem+json", '{"a":"<b>"}'],
     ["unlabelled HTML", "<!DOCTYPE html><h2>Hi</h2>", "", "## Hi"],
   ])("honours %s", async (_, body, type, expected) => {
@@ -71,7 +73,7 @@ describe("content", () => {
     ["%PDF", { "content-type": "application/pdf" }, 200, "application/pdf"],
     ["<p>No such page", HTML, 404, "HTTP 404.\nNo such page"],
     ["not gzip", { "content-encoding": "gzip" }, 200, "Could not fetch"],
-    ["x", { "content-type": "text/plain; charset=klingon" }, 200, "klingon"],
+
     ["", { location: "file:///notes.txt" }, 302, "starts with http://"],
   ])("that cannot be used is explained (%#)", async (body, headers, status, message) => {
     const result = await fetchFrom((await answer(body, headers, status)).url);

@@ -5,8 +5,8 @@ import { read, stat } from "./disk.js";
 import { globMatcher } from "./glob.js";
 import { ripgrep } from "./ripgrep.js";
 
-/** Bytes that ripgrep would read otherwise than `read` does: broken UTF-8, or a lone CR. */
-const IRREGULAR = String.raw`(?-u)[\xC2-\xF4](?:[^\x80-\xBF]|$)|(?:^|[\x00-\x7F])[\x80-\xBF]|[\xE0-\xF4][\x80-\xBF](?:[^\x80-\xBF]|$)|[\xC0\xC1\xF5-\xFF]|\r.`;
+/** A line that ripgrep reads as `read` does: valid UTF-8, which alone a class matches, and no lone CR. */
+const REGULAR_LINE = String.raw`^[^\r]*\r?$`;
 const BINARY_NOTICE = /\(found "\\0" byte around offset \d+\)\r?$/;
 
 export async function* find(query: FindQuery): AsyncGenerator<string> {
@@ -17,8 +17,10 @@ export async function* search(query: SearchQuery): AsyncGenerator<SearchMatch> {
   if ((await stat(query.path))?.kind === "file") return yield* searchDecoded([query.path], query);
 
   const irregular = new Set<string>();
-  for await (const path of listFiles(["--files-with-matches", `--regexp=${IRREGULAR}`], query)) {
-    irregular.add(path);
+  const withOtherLines = ["--files-with-matches", "--invert-match", `--regexp=${REGULAR_LINE}`];
+  for await (const path of listFiles(withOtherLines, query)) {
+    // A file whose name is not Unicode cannot be opened by that name, and is left to ripgrep.
+    if (!path.includes("\uFFFD")) irregular.add(path);
   }
   for await (const match of searchTree(query)) if (!irregular.has(match.path)) yield match;
   if (irregular.size > 0) yield* searchDecoded([...irregular], query);
@@ -69,7 +71,8 @@ async function* searchDecoded(
           yield `${lines.join("\n")}\n`;
         }
       } catch (error) {
-        unreadable = error;
+        // As for ripgrep, one file of many that has gone or is closed does not fail the search.
+        if (path === query.path) unreadable = error;
       }
     }
   }

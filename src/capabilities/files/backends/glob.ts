@@ -1,10 +1,11 @@
-import { basename, relative, sep } from "node:path";
+import { basename, isAbsolute } from "node:path";
 import picomatch from "picomatch";
+import { pathBelow } from "../../paths.js";
 import type { FindQuery } from "../contract.js";
 
-/** A path below a directory, with forward slashes on every platform. */
-export function pathBelow(directory: string, path: string): string {
-  return relative(directory, path).replaceAll(sep, "/");
+/** A model's glob as a query takes it: an absolute one is made relative to the searched directory. */
+export function globBelow(directory: string, glob: string): string {
+  return isAbsolute(glob) ? `./${pathBelow(directory, glob)}` : glob;
 }
 
 /** Whether an absolute path fits a query's glob. Every backend uses this one, so that they agree. */

@@ -1,7 +1,8 @@
 import { basename, dirname, join, sep } from "node:path";
+import { pathBelow } from "../../paths.js";
 import type { FindQuery, SearchMatch, SearchQuery } from "../contract.js";
 import { searchableLines } from "../text/lines.js";
-import { globMatcher, pathBelow } from "./glob.js";
+import { globMatcher } from "./glob.js";
 import { type IgnoreRule, parseIgnoreRules } from "./ignore-rules.js";
 
 type Files = ReadonlyMap<string, Uint8Array>;

@@ -34,7 +34,8 @@ export function planEdit(text: string, request: EditRequest): EditPlan {
       "oldText and newText are the same, line endings aside, so there is nothing to change.",
     );
   }
-  const exact = exactMatches(text, oldText, newText, request.replaceAll === true);
+  const found = exactMatches(text, oldText, newText, request.replaceAll === true);
+  const exact = found.length > 0 ? found : matchAtOpenEnd(text, oldText, newText);
   const tolerant = exact.length === 0;
   const isSmall = text.length <= MAX_TOLERANT_CHARS;
   const matches = tolerant && isSmall ? tolerantMatches(text, oldText, newText) : exact;
@@ -47,7 +48,7 @@ export function planEdit(text: string, request: EditRequest): EditPlan {
     );
   }
 
-  const shared = tolerant ? undefined : differences(oldText, newText);
+  const shared = found.length > 0 ? differences(oldText, newText) : undefined;
   const splices = matches.flatMap((match) =>
     (shared ?? differences(text.slice(match.start, match.end), match.text)).map((part) => ({
       start: match.start + part.start,
@@ -67,6 +68,13 @@ function exactMatches(text: string, oldText: string, newText: string, all: boole
     matches.push({ start, end: start + oldText.length, text: newText });
   }
   return matches;
+}
+
+/** `read` does not show that a last line has no line break, so a model may quote it with one. */
+function matchAtOpenEnd(text: string, oldText: string, newText: string): Splice[] {
+  if (text.endsWith("\n") || oldText === "\n" || !`${text}\n`.endsWith(oldText)) return [];
+  const start = text.length + 1 - oldText.length;
+  return [{ start, end: text.length, text: newText.replace(/\n$/, "") }];
 }
 
 function notFound(nearest: string | undefined): string {

@@ -1,5 +1,4 @@
-import { isAbsolute } from "node:path";
-import { pathBelow } from "../backends/glob.js";
+import { globBelow } from "../backends/glob.js";
 import { expectKind, listed, nameOf } from "../workspace.js";
 import type { FileCall } from "./call.js";
 import { listing, take } from "./listing.js";
@@ -11,7 +10,7 @@ export type FindArgs = { readonly pattern: string; readonly path?: string };
 export async function run({ pattern }: FindArgs, call: FileCall): Promise<string> {
   const { workspace, place, context } = call;
   await expectKind(workspace, place, "directory");
-  const glob = isAbsolute(pattern) ? `./${pathBelow(place.path, pattern)}` : pattern;
+  const glob = globBelow(place.path, pattern);
   const { items, isPartial } = await take(MAX_FILES, context.signal, (signal) =>
     workspace.fs.find({ path: place.path, glob, signal }),
   );

@@ -1,9 +1,10 @@
 import { headOf } from "../../../internal/index.js";
+import { globBelow } from "../backends/glob.js";
 import type { SearchMatch } from "../contract.js";
 import { notText } from "../load.js";
 import { survey } from "../text/encoding.js";
 import { searchableLines } from "../text/lines.js";
-import { expectKind, listed, nameOf, type Workspace } from "../workspace.js";
+import { expectKind, listed, nameOf, type Place, type Workspace } from "../workspace.js";
 import type { FileCall } from "./call.js";
 import { compareText, listing, take } from "./listing.js";
 
@@ -24,7 +25,8 @@ export type GrepArgs = {
 export async function run(args: GrepArgs, call: FileCall): Promise<string> {
   const { workspace, place } = call;
   const { fs, legacyEncoding } = workspace;
-  const { glob, ignoreCase = false, context = 0, limit = DEFAULT_MATCHES } = args;
+  const { ignoreCase = false, context = 0, limit = DEFAULT_MATCHES } = args;
+  const glob = args.glob && globBelow(place.path, args.glob);
   if (/[\n\r\0]/.test(args.pattern))
     throw new Error("A pattern matches within one line. Search for one of the lines.");
   const { kind, size } = await expectKind(workspace, place, "file", "directory");
@@ -39,10 +41,7 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
       call,
     ),
   );
-  if (items.length === 0)
-    return kind === "file"
-      ? "No matches."
-      : "No matches. Binary, ignored and restricted files are skipped.";
+  if (items.length === 0) return kind === "file" ? "No matches." : noMatchesIn(place, glob);
 
   const byFile = new Map<string, SearchMatch[]>();
   for (const match of items.sort((a, b) => compareText(a.path, b.path) || a.line - b.line)) {
@@ -51,10 +50,20 @@ export async function run(args: GrepArgs, call: FileCall): Promise<string> {
   const rows: string[] = [];
   for (const [path, matches] of byFile) {
     const name = listed(nameOf(workspace, path));
-    if (context > 0) rows.push(...(await withContext(workspace, path, name, matches, context)));
-    else rows.push(...matches.map(({ line, text }) => row(name, line, ":", text)));
+    const plain = matches.map(({ line, text }) => row(name, line, ":", text));
+    // A file that has gone since, or whose name is not Unicode, cannot be opened for its context.
+    rows.push(
+      ...(context > 0
+        ? await withContext(workspace, path, name, matches, context).catch(() => plain)
+        : plain),
+    );
   }
   return listing(rows, isPartial, "Narrow the pattern, the path or the glob.");
+}
+
+function noMatchesIn({ name }: Place, glob = ""): string {
+  const hint = name !== "." && glob.includes("/") ? ` The glob is matched below ${name}.` : "";
+  return `No matches. Binary, ignored and restricted files are skipped.${hint}`;
 }
 
 /** An accented letter matches whether a file stores it as one character or with a separate mark. */
