@@ -309,12 +309,15 @@ describe("shutting down", () => {
     });
     const [web, leaving] = await Promise.all([node(), worker(create)]);
     const session = await web.open("s");
+    const calls: string[] = [];
+    session.subscribe(({ kind }) => kind.startsWith("tool_") && calls.push(kind));
     await session.submit("a");
     await eventually(() => expect(stops).toHaveLength(1));
     await Promise.all([worker(create), leaving.close({ graceMs: 0 })]);
     expect((await session.whenIdle()).fault).toBeUndefined();
     expect(await storedTexts(web.store, "s")).toEqual(["a", "act", OUTCOME_UNKNOWN, "re: a"]);
     expect(stops.map(({ aborted }) => aborted)).toEqual([true]);
+    expect(calls.join()).toMatch(/^(tool_start,tool_end,?)+$/);
   });
 
   it("withdraws the reply that was cut short", async () => {

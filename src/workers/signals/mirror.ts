@@ -23,6 +23,26 @@ export function stateSignal(reset: ResetSignal): DetailSignal {
   return { ...statusOf(reset), kind: "state" };
 }
 
+/** Takes a subscriber that gets no `reset` from one to the next, with no call or reply left hanging. */
+function* bridge(before: ResetSignal, now: ResetSignal): Generator<SessionSignal> {
+  for (const { id } of before.runningTools) {
+    if (now.runningTools.some((tool) => tool.id === id)) continue;
+    const ok = now.messages.some(
+      ({ message }) =>
+        message.role === "toolResult" && message.toolCallId === id && !message.isError,
+    );
+    yield { kind: "tool_end", id, ok };
+  }
+  for (const { id, name } of now.runningTools) {
+    if (!before.runningTools.some((tool) => tool.id === id)) yield { kind: "tool_start", id, name };
+  }
+  const { text, thinking } = now.partial;
+  if (before.partial.text || before.partial.thinking)
+    yield { kind: "text", delta: "", restart: true };
+  if (thinking) yield { kind: "thinking", delta: thinking };
+  if (text) yield { kind: "text", delta: text };
+}
+
 /** A session as this node has heard it, and those who listen to it here. */
 export class Mirror {
   status: SessionStatus;
@@ -50,18 +70,11 @@ export class Mirror {
     this.#tell(signal, ({ detail }) => detail || SESSION_KINDS.has(signal.kind));
   }
 
-  /** Jumps over signals that were missed. Those who get no `reset` are told what they need to go on. */
+  /** Jumps over signals that were missed. */
   replace(reset: ResetSignal): void {
     const before = this.#recap.toReset();
     this.apply(reset);
-    const { text, thinking } = reset.partial;
-    const news: SessionSignal[] = [];
-    if (before.partial.text || before.partial.thinking) {
-      news.push({ kind: "text", delta: "", restart: true });
-    }
-    if (thinking) news.push({ kind: "thinking", delta: thinking });
-    if (text) news.push({ kind: "text", delta: text });
-    for (const signal of news) this.#tell(signal, ({ detail }) => !detail);
+    for (const signal of bridge(before, reset)) this.#tell(signal, ({ detail }) => !detail);
 
     const worked = before.busy || before.state.head.leaf !== reset.state.head.leaf;
     if (!worked || reset.busy || reset.interrupted) return;
