@@ -80,3 +80,11 @@ export function shown(session: ClusterSession) {
 }
 
 export const MEMBERS = ["lead", "dev"].map((name) => ({ name, role: name, modelId: "test/fake" }));
+
+export const echo: Brain = (prompt) => `re: ${prompt}`;
+export const actOnce: Brain = (prompt, step) => (step === 0 ? callAct(prompt) : `re: ${prompt}`);
+export const hangsOn =
+  (held: string): Brain =>
+  (prompt) =>
+    prompt === held ? { text: "…", until: never } : `re: ${prompt}`;
+export const asking = { policy: () => "ask" as const };
