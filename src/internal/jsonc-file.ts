@@ -1,59 +1,67 @@
 import { readFile, stat } from "node:fs/promises";
 import { byteOrderMark } from "./byte-order-mark.js";
 import { ignoreMissing } from "./missing.js";
+import { messageOf } from "./unknown.js";
 
-const MAX_BYTES = 1024 * 1024;
-const MAX_DEPTH = 32;
+const MAX_BYTES = 4 * 1024 * 1024;
+const STRING_OR_BRACE = /("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g;
 
 async function readText(file: string): Promise<string | undefined> {
   const found = await stat(file).catch(ignoreMissing);
   if (!found) return undefined;
-  if (!found.isFile()) throw new Error("it is not a file.");
-  if (found.size > MAX_BYTES) throw new Error("it is larger than 1 MiB.");
+  if (!found.isFile()) throw new Error("it is not a file");
+  if (found.size > MAX_BYTES) throw new Error("it is larger than 4 MiB");
   const bytes = await readFile(file);
+  const text = new TextDecoder(byteOrderMark(bytes)?.name).decode(bytes);
+  if (/[\0\uFFFD]/.test(text)) throw new Error("it is not UTF-8 text; save it as UTF-8");
+  return text;
+}
+
+function lineAt(text: string, index: number): number {
+  return text.slice(0, index).split("\n").length;
+}
+
+/** V8 gives either a position or a quotation, which might hold a secret. Both become a line. */
+function syntaxProblem(json: string, message: string): string {
+  const [, what = message, position, cut, quoted] =
+    /^(.*?)(?: in JSON)?(?: at position (\d+).*|, (\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON)$/s.exec(
+      message,
+    ) ?? [];
+  const quotedAt = quoted === undefined ? json.length : json.indexOf(quoted) + (cut ? 10 : 0);
+  return `line ${lineAt(json, Number(position ?? quotedAt))} is not valid JSON (${what})`;
+}
+
+function parse(json: string): unknown {
   try {
-    return new TextDecoder(byteOrderMark(bytes)?.name, { fatal: true }).decode(bytes);
-  } catch {
-    throw new Error("its encoding is not known. Save it as UTF-8.");
+    return JSON.parse(json.trim() === "" ? "{}" : json);
+  } catch (error) {
+    throw new Error(syntaxProblem(json, messageOf(error)));
   }
 }
 
-async function parseJsonc(text: string): Promise<unknown> {
-  const { parse, printParseErrorCode, visit } = await import("jsonc-parser");
-  const dialect = { allowTrailingComma: true, allowEmptyContent: true };
+/** A second `"deny"` would replace the first without a word. */
+function refuseRepeatedKeys(json: string): void {
   const open: Set<string>[] = [];
-  const enter = (): void => {
-    if (open.push(new Set()) > MAX_DEPTH) throw new Error(`it nests over ${MAX_DEPTH} deep.`);
-  };
-  const leave = (): void => void open.pop();
-  visit(
-    text,
-    {
-      onObjectBegin: enter,
-      onArrayBegin: enter,
-      onObjectEnd: leave,
-      onArrayEnd: leave,
-      onObjectProperty(key, _offset, _length, line) {
-        // The second "deny" would replace the first without a word.
-        if (open.at(-1)?.has(key)) throw new Error(`line ${line + 1}: "${key}" appears twice.`);
-        if (key === "__proto__") throw new Error(`line ${line + 1}: "${key}" cannot be a key.`);
-        open.at(-1)?.add(key);
-      },
-      onError(code, _offset, _length, line, column) {
-        const problem = printParseErrorCode(code).replace(/\B[A-Z]/g, " $&");
-        throw new Error(`line ${line + 1}, column ${column + 1}: ${problem.toLowerCase()}.`);
-      },
-    },
-    dialect,
-  );
-  return parse(text, [], dialect) ?? {};
+  for (const { 0: token, 1: key = "", 2: colon, index } of json.matchAll(STRING_OR_BRACE)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon) {
+      if (open.at(-1)?.has(key)) throw new Error(`line ${lineAt(json, index)} repeats ${key}`);
+      open.at(-1)?.add(key);
+    }
+  }
 }
 
 /**
  * Reads JSON that a person wrote, with comments and trailing commas, or gives `undefined` if there
- * is no such file. An error's message is made to follow the file's name, and quotes no value.
+ * is no such file. An error's message is a clause to follow the file's name, and quotes no value.
  */
 export async function readJsonc(file: string): Promise<unknown> {
   const text = await readText(file);
-  return text === undefined ? undefined : parseJsonc(text);
+  if (text === undefined) return undefined;
+  const { default: stripComments } = await import("strip-json-comments");
+  const json = stripComments(text.replace(/\r\n?/g, "\n"), { trailingCommas: true });
+  const value = parse(json);
+  refuseRepeatedKeys(json);
+  return value;
 }

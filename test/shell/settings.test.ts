@@ -36,11 +36,11 @@ describe("a settings file", () => {
 
   test.each(
     [
-      ['{\n"model": "a"\n"thinking": "low" }', "line 3, column 1: comma expected"],
-      ['{ "model": "a",\n"model": "b" }', 'line 2: "model" appears twice'],
-      [Buffer.from(clean, "latin1"), "Save it as UTF-8"],
-      ["[".repeat(10_000), "nests over 32 deep"],
-      [`${" ".repeat(2 ** 20)}{}`, "larger than 1 MiB"],
+      ['{\n"model": "a"\n"thinking": "low" }', "line 3 is not valid JSON"],
+      ['{ "model": "a",\n"model": "b" }', 'line 2 repeats "model"'],
+      [Buffer.from(clean, "latin1"), "save it as UTF-8"],
+      ["[".repeat(10_000), "is not valid JSON"],
+      [`${" ".repeat(2 ** 22)}{}`, "larger than 4 MiB"],
       ["[]", "the top level: expected object"],
       [{ Model: "a" }, "Model: is not a setting. Use one of:"],
       [{ model: 4 }, "model: expected string"],

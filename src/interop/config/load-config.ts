@@ -1,11 +1,8 @@
-import { readFile, stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
-import { codeOf, isRecord, messageOf } from "../../internal/index.js";
+import { isRecord, messageOf, readJsonc } from "../../internal/index.js";
 import type { LoadMcpConfigOptions, McpServers } from "../contract.js";
 import { McpError } from "../mcp-error.js";
 import { parseMcpServers } from "./parse-servers.js";
-
-const MAX_BYTES = 4 * 1024 * 1024;
 
 /**
  * Reads a `.mcp.json`, with its comments, trailing commas and `${VAR}`. The file names programs to
@@ -21,46 +18,13 @@ export async function loadMcpConfig(
   const file = resolve(path);
   let servers: unknown;
   try {
-    servers = serversIn(await parseJson(await readText(file)));
+    const document = await readJsonc(file);
+    if (document === undefined && !options.optional) throw new Error("there is no such file");
+    servers = serversIn(document === undefined ? {} : document);
   } catch (error) {
-    const isMissing = codeOf(error) === "ENOENT";
-    if (isMissing && options.optional) return {};
-    throw new McpError(
-      "config",
-      `${file}: ${isMissing ? "there is no such file" : messageOf(error)}.`,
-    );
+    throw new McpError("config", `${file}: ${messageOf(error)}.`);
   }
   return parseMcpServers(servers, { ...options, source: file, cwd: options.cwd ?? dirname(file) });
-}
-
-async function readText(file: string): Promise<string> {
-  const stats = await stat(file);
-  if (!stats.isFile()) throw new Error("it is not a file");
-  if (stats.size > MAX_BYTES) throw new Error("it is larger than 4 MiB");
-  const text = new TextDecoder().decode(await readFile(file));
-  if (/[\0\uFFFD]/.test(text)) throw new Error("it is not UTF-8 text; save it as UTF-8");
-  return text;
-}
-
-async function parseJson(text: string): Promise<unknown> {
-  const { default: stripComments } = await import("strip-json-comments");
-  const json = stripComments(text.replace(/\r\n?/g, "\n"), { trailingCommas: true });
-  try {
-    return JSON.parse(json.trim() === "" ? "{}" : json);
-  } catch (error) {
-    throw new Error(syntaxProblem(json, messageOf(error)));
-  }
-}
-
-/** V8 gives either a position or a quotation, which might hold a secret. Both become a line. */
-function syntaxProblem(json: string, message: string): string {
-  const [, what = message, position, cut, quoted] =
-    /^(.*?)(?: in JSON)?(?: at position (\d+).*|, (\.\.\.)?"(.*)"(?:\.\.\.)? is not valid JSON)$/s.exec(
-      message,
-    ) ?? [];
-  const quotedAt = quoted === undefined ? json.length : json.indexOf(quoted) + (cut ? 10 : 0);
-  const line = json.slice(0, Number(position ?? quotedAt)).split("\n").length;
-  return `line ${line} is not valid JSON (${what})`;
 }
 
 function serversIn(document: unknown): unknown {

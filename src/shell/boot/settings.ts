@@ -27,7 +27,7 @@ async function read(file: string, base: Settings): Promise<Settings> {
     if (value === undefined) return {};
     return (await import("./settings-schema.js")).checkSettings(value, base);
   } catch (error) {
-    throw new UsageError(`${file}: ${messageOf(error)}`);
+    throw new UsageError(`${file}: ${messageOf(error).replace(/\.?$/, ".")}`);
   }
 }
 
