@@ -8,6 +8,7 @@ import {
   utimesSync,
 } from "node:fs";
 import { type FileHandle, open } from "node:fs/promises";
+import { memoryFs } from "continuo/capabilities";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { BACKENDS, latin1, onDisk, sessionIn, utf16le } from "./harness.js";
 
@@ -149,4 +150,13 @@ describe("a file that was read", () => {
     await box.dispose();
     expect((await box.call("write", overwrite)).isError).toBe(false);
   });
+});
+
+it("tells a model that a file is read-only", async () => {
+  const refusal = Object.assign(new Error("EACCES: permission denied"), { code: "EACCES" });
+  const fs = { ...memoryFs(), write: () => Promise.reject(refusal) };
+
+  const { text } = await sessionIn("/app", { fs }).call("write", { path: "a.txt", content: "" });
+
+  expect(text).toMatch(/^a\.txt is read-only/);
 });

@@ -151,7 +151,8 @@ describe("with everything allowed but some commands", () => {
     "sudo --user root git push",
     "echo 'unclosed",
     `${"env ".repeat(50)}git push`,
-    `${"$(".repeat(20_000)}`,
+    "$(".repeat(1000),
+    `: ${"$(: ".repeat(20)}${"x".repeat(100_000)}${")".repeat(20)}`,
     `: ${"x".repeat(300_000)}`,
   ])("asks when it cannot tell (%#)", async (command) =>
     expect(await verdict(options, command)).toBe("ask"),

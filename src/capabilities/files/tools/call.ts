@@ -1,4 +1,4 @@
-import { messageOf } from "../../../internal/index.js";
+import { codeOf, messageOf } from "../../../internal/index.js";
 import type { ToolContext, ToolOutcome } from "../../../runtime/index.js";
 import { toolOutcome } from "../../tool-outcome.js";
 import type { FileToolOptions } from "../contract.js";
@@ -38,6 +38,12 @@ export async function callTool<Args extends { readonly path?: string }>(
     });
   } catch (error) {
     context.signal.throwIfAborted();
-    return toolOutcome({ content: messageOf(error), isError: true });
+    return toolOutcome({ content: explained(error, args.path), isError: true });
   }
+}
+
+/** The system's own words name a call such as `access` or `spawn`, which tells a model nothing. */
+function explained(error: unknown, path = "."): string {
+  if (!["EACCES", "EPERM", "EROFS"].includes(codeOf(error) ?? "")) return messageOf(error);
+  return `${path} is read-only or closed to this user. Ask before changing its permissions. (${messageOf(error)})`;
 }
