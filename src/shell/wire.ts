@@ -66,14 +66,12 @@ function methodsOf({ conductor, places }: OpenSession): Methods {
     ...Object.fromEntries(PLAIN.map((name) => [name, taking({}, () => conductor[name]())])),
     version: taking({}, () => ({ protocol: PROTOCOL, version: VERSION })),
     tools: taking({}, () =>
-      conductor
-        .tools()
-        .map(({ name, description, parameters, readOnly = false }) => ({
-          name,
-          description,
-          parameters,
-          readOnly,
-        })),
+      conductor.tools().map(({ name, description, parameters, readOnly = false }) => ({
+        name,
+        description,
+        parameters,
+        readOnly,
+      })),
     ),
     listSessions: taking({}, () => sessionsOf(places)),
     submit: taking({ input: text, ...extras }, ({ input, ...options }) =>
