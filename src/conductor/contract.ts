@@ -61,7 +61,7 @@ export interface SessionConductor extends AsyncDisposable {
   /** Takes the newest input off the queue and returns its text. */
   dequeueLast(): string | undefined;
 
-  /** The current model, unless its id means something only to an injected agent or model. */
+  /** The current model. For an id that the gateway does not know, the one an injected agent came with. */
   model(): Model | undefined;
   /** The models that the matcher knows, best first. */
   availableModels(): readonly ModelCardRef[];
@@ -79,6 +79,8 @@ export interface SessionConductor extends AsyncDisposable {
   sessionName(): string | undefined;
   /** Names the session. A blank name removes it. */
   setSessionName(name: string): void;
+  /** The tools as they were last given, so that others can be added to them. */
+  tools(): readonly AgentTool[];
   /** Changes the tools from the next request on. */
   setTools(tools: readonly AgentTool[]): void;
 

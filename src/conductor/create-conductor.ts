@@ -74,6 +74,7 @@ export function createConductor(
     cycleThinkingLevel: () => cycleThinkingLevel(session),
     sessionName: () => preferences.name,
     setSessionName: (name) => setSessionName(session, name),
+    tools: () => [...toolkit.registry.list()],
     setTools(tools) {
       requireOpen(session);
       toolkit.setTools(tools);

@@ -27,6 +27,7 @@ export type {
   RetryPolicy,
   SessionConductorOptions,
   SessionLimits,
+  SessionToolContext,
 } from "./contract/options.js";
 export type {
   CondenseContext,

@@ -1,11 +1,14 @@
-import { type SummaryCompactorOptions, summaryCompactor } from "../runtime/index.js";
-import type { CondenseFn } from "./contract/ports.js";
+import {
+  type Compactor,
+  type SummaryCompactorOptions,
+  summaryCompactor,
+} from "../runtime/index.js";
 
 /** How {@link windowBudget} condenses. */
 export type WindowBudgetOptions = SummaryCompactorOptions;
 
 /**
- * The default condenser. It first clips stale, bulky tool results. If that is not enough, it
+ * The default `CondenseFn`. It first clips stale, bulky tool results. If that is not enough, it
  * summarises the older messages, and keeps the current request and a recent tail as they are.
  *
  * @example
@@ -14,6 +17,6 @@ export type WindowBudgetOptions = SummaryCompactorOptions;
  * const session = createConductor({ modelId: "anthropic/claude-sonnet-5" }, { condense });
  * ```
  */
-export function windowBudget(options?: WindowBudgetOptions): CondenseFn {
+export function windowBudget(options?: WindowBudgetOptions): Compactor {
   return summaryCompactor(options);
 }

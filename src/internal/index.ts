@@ -10,6 +10,7 @@ export {
   errorResult,
   OUTCOME_UNKNOWN,
   openCalls,
+  spelledOut,
   textOf,
   toolCallsOf,
   userMessage,
@@ -26,5 +27,5 @@ export { openSchema, type Query, type Queryable } from "./sql-schema.js";
 export { neutralise, showControls } from "./terminal-text.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
-export { addUsage, NO_USAGE, occupancyOf } from "./usage.js";
+export { addUsage, isUsage, NO_USAGE, occupancyOf, usageIn } from "./usage.js";
 export { VERSION } from "./version.js";

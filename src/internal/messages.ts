@@ -5,6 +5,7 @@ import type {
   ToolResultMessage,
   UserMessage,
 } from "../gateway/index.js";
+import { isRecord } from "./unknown.js";
 
 /** What the model is told about a call that was left without a result. */
 export const OUTCOME_UNKNOWN =
@@ -56,4 +57,22 @@ export function openCalls(messages: readonly AgentMessage[]): ToolCall[] {
 export function textOf({ content }: AgentMessage): string {
   if (typeof content === "string") return content;
   return content.map((block) => (block.type === "text" ? block.text : "")).join("");
+}
+
+/**
+ * Expands the shorthand of a hand-written reply or result: text in place of blocks, and calls with
+ * no arguments. Anything else comes back as the same object.
+ */
+export function spelledOut<T>(message: T): T {
+  if (!isRecord(message) || message.role === "user") return message;
+  const { content } = message;
+  if (typeof content === "string")
+    return { ...message, content: [{ type: "text", text: content }] };
+  if (!Array.isArray(content) || !content.some(isBareCall)) return message;
+  const blocks = content.map((block) => (isBareCall(block) ? { ...block, arguments: {} } : block));
+  return { ...message, content: blocks };
+}
+
+function isBareCall(block: unknown): boolean {
+  return isRecord(block) && block.type === "toolCall" && block.arguments === undefined;
 }

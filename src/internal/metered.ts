@@ -19,7 +19,7 @@ export function metered(invoke: InvokeModel, meter: Meter): InvokeModel {
     let ending: Emission | undefined;
     try {
       for await (const emission of invoke(...request)) {
-        usage = usageIn(emission) ?? usage;
+        usage = reportedBy(emission) ?? usage;
         if (emission.type === "done" || emission.type === "error") ending = emission;
         else yield emission;
       }
@@ -35,7 +35,7 @@ export function metered(invoke: InvokeModel, meter: Meter): InvokeModel {
   };
 }
 
-function usageIn(emission: Emission): Usage | undefined {
+function reportedBy(emission: Emission): Usage | undefined {
   if (emission.type === "usage") return emission.usage;
   if (emission.type === "done") return emission.message.usage;
   return emission.type === "error" ? emission.error.partial?.usage : undefined;

@@ -1,4 +1,5 @@
 import type { Usage } from "../gateway/index.js";
+import { isRecord } from "./unknown.js";
 
 /** Nothing spent. */
 export const NO_USAGE: Usage = Object.freeze({
@@ -32,4 +33,33 @@ export function addUsage(a: Usage, b: Usage): Usage {
 /** How much of the context window a request and its reply took up. */
 export function occupancyOf(usage: Usage): number {
   return usage.input + usage.cacheRead + usage.cacheWrite + usage.output;
+}
+
+function hasCounts({ input, output, cacheRead, cacheWrite }: Record<string, unknown>): boolean {
+  const { isFinite: isCount } = Number;
+  return isCount(input) && isCount(output) && isCount(cacheRead) && isCount(cacheWrite);
+}
+
+/** Whether a value has every count and price of a usage. */
+export function isUsage(value: unknown): value is Usage {
+  if (!isRecord(value) || !hasCounts(value) || !Number.isFinite(value.totalTokens)) return false;
+  return isRecord(value.cost) && hasCounts(value.cost) && Number.isFinite(value.cost.total);
+}
+
+/** Reads a usage that a host wrote. What it leaves out is zero, and makes it `incomplete`. */
+export function usageIn(value: unknown): Usage {
+  if (isUsage(value)) return value;
+  const given = isRecord(value) ? value : {};
+  const { total: totalTokens, ...tokens } = tally({ ...given, total: given.totalTokens });
+  const cost = tally(isRecord(given.cost) ? given.cost : {});
+  return { ...tokens, totalTokens, cost, incomplete: true };
+}
+
+function tally(given: Record<string, unknown>): Usage["cost"] {
+  const read = (name: string, otherwise = 0): number =>
+    Number.isFinite(given[name]) ? (given[name] as number) : otherwise;
+  const [input, output] = [read("input"), read("output")];
+  const [cacheRead, cacheWrite] = [read("cacheRead"), read("cacheWrite")];
+  const total = read("total", input + output + cacheRead + cacheWrite);
+  return { input, output, cacheRead, cacheWrite, total };
 }

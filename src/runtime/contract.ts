@@ -1,5 +1,3 @@
-import type { Shell } from "../capabilities/index.js";
-import type { Inheritance } from "../conductor/index.js";
 import type {
   AgentMessage,
   Conversation,
@@ -42,14 +40,10 @@ export type ToolContext = {
   progress(text: string): void;
   /** Registers work to do when the session ends. */
   onDispose(cleanup: () => void | Promise<void>): void;
-  /** The shell that the session was given, if any. */
-  readonly shell?: Shell;
   /** The tool results of the active branch, oldest first, including condensed ones. */
   pastResults?(): readonly ToolResultMessage[];
   /** What the session's rules hold against a target that the call came upon, such as a redirect. */
   restrictionOn?(target: string): Promise<"deny" | "ask" | undefined> | undefined;
-  /** What a sub-agent of this call starts from. `origin` labels its spend and approval requests. */
-  inherit?(origin: string): Inheritance;
 };
 
 /** What a call came to. `fatal` ends the turn with a `tool` fault. */

@@ -5,7 +5,7 @@ import type {
   ImageBlock,
   ToolDescriptor,
 } from "../gateway/index.js";
-import { occupancyOf } from "../internal/index.js";
+import { occupancyOf, usageIn } from "../internal/index.js";
 import { isCompleteReply } from "./cadence/replies.js";
 
 /** Counted in UTF-8 bytes, so that scripts which take more tokens per character weigh more. */
@@ -76,7 +76,8 @@ export function estimateContext(
   let newer = 0;
   for (let index = messages.length - 1; index >= 0; index--) {
     const message = messages[index] as AgentMessage;
-    const reported = index >= trustFrom && isCompleteReply(message) && occupancyOf(message.usage);
+    const reported =
+      index >= trustFrom && isCompleteReply(message) && occupancyOf(usageIn(message.usage));
     if (reported) return reported + newer;
     newer += estimateTokens(message);
   }

@@ -1,5 +1,5 @@
 import type { Usage } from "../gateway/index.js";
-import { headOf, messageOf, NO_USAGE } from "../internal/index.js";
+import { headOf, messageOf, usageIn } from "../internal/index.js";
 import type { Reply, Script, ScriptedCall, ScriptedError } from "./contract.js";
 
 export type FailureKind = NonNullable<ScriptedError["kind"]>;
@@ -78,9 +78,8 @@ function planCall(call: ScriptedCall, defaultId: string, unfinished: boolean): P
 
 /** Fills in the counts that are left out, and their total. */
 export function wholeUsage(given: Partial<Usage>): Usage {
-  const usage = { ...NO_USAGE, ...given };
-  const sum = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-  return { ...usage, totalTokens: given.totalTokens ?? sum };
+  const { incomplete: _, ...usage } = usageIn(given);
+  return given.incomplete ? { ...usage, incomplete: true } : usage;
 }
 
 const KIND_OF_STATUS: Readonly<Record<number, FailureKind>> = {

@@ -16,7 +16,7 @@ export type CommandToolOptions = {
 /** The shell and folder for one call. */
 export function settingOf(
   options: CommandToolOptions,
-  context: ToolContext,
+  context: ToolContext & { readonly shell?: Shell },
 ): { shell: Shell; cwd: string } {
   return {
     shell: options.shell ?? context.shell ?? localShell(),

@@ -45,8 +45,11 @@ export async function executeBash(
 function note(session: Session, text: string): Promise<void> {
   const { scribe, runner, bridge, config } = session;
   const content = userMessage(text, undefined, config.now());
-  const mustWait = runner.turn !== undefined || scribe.log.tree.openCalls().length > 0;
-  if (mustWait) {
+  const { turn } = runner;
+  if (!turn) bridge.adopt();
+  // A conversation that is only storing how it ended has no boundary left to wait for.
+  const hasBoundaryAhead = turn !== undefined && !(turn.conversing && turn.closing);
+  if (hasBoundaryAhead || scribe.log.tree.openCalls().length > 0) {
     return scribe.offer(() => scribe.record({ kind: "note", id: scribe.mintId(), content }));
   }
   const stored = scribe.offer(() => {

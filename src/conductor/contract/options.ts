@@ -1,6 +1,6 @@
 import type { Policy, Shell } from "../../capabilities/index.js";
 import type { AgentMessage, GatewayOptions, ThinkingLevel } from "../../gateway/index.js";
-import type { AgentLike, AgentTool, InvokeModel } from "../../runtime/index.js";
+import type { AgentLike, AgentTool, InvokeModel, ToolContext } from "../../runtime/index.js";
 import type { ApprovalRequest, Decision } from "./inputs.js";
 import type { CondenseFn, ModelMatcher } from "./ports.js";
 import type { TranscriptStore } from "./transcript.js";
@@ -86,4 +86,12 @@ export type ConductorDeps = {
 export type Inheritance = {
   readonly options: SessionConductorOptions;
   readonly deps: ConductorDeps;
+};
+
+/** What a conductor adds to the context of its tools. Any `ToolContext` may be read as one. */
+export type SessionToolContext = ToolContext & {
+  /** The shell that the session was given, if any. */
+  readonly shell?: Shell;
+  /** What a sub-agent of this call starts from. `origin` labels its spend and approval requests. */
+  inherit?(origin: string): Inheritance;
 };

@@ -16,12 +16,12 @@ export type CondenseContext = {
 };
 
 /**
- * Returns the shorter list that the model should see from now on; messages that it keeps should be
- * the same objects. It is called once the context passes `compactAt`, and with `force` for
+ * Returns the shorter list that the model should see from now on. It gets a copy of the list, and
+ * should keep messages as the same objects. It is called once the context passes `compactAt`, and with `force` for
  * `condense()` and after a provider's overflow error.
  */
 export type CondenseFn = (
-  messages: readonly AgentMessage[],
+  messages: AgentMessage[],
   force: boolean,
   context: CondenseContext,
 ) => readonly AgentMessage[] | Promise<readonly AgentMessage[]>;

@@ -1,8 +1,14 @@
-import type { AgentMessage } from "../../gateway/index.js";
-import { textOf } from "../../internal/index.js";
+import type { AgentMessage, AssistantMessage } from "../../gateway/index.js";
+import { spelledOut, textOf, toolCallsOf } from "../../internal/index.js";
 import type { AgentEvent, AgentLike } from "../../runtime/index.js";
 import type { Announcer } from "../signals/announcer.js";
 import type { Scribe } from "../transcript/scribe.js";
+import { isLooseMessage } from "../transcript/shapes.js";
+
+type FailedReply = AssistantMessage & { readonly stopReason: "error" };
+
+const NOT_A_MESSAGE =
+  "The agent appended something that is not a user, assistant or toolResult message. It was left out.";
 
 /** Drives any `AgentLike`: turns its events into signals, and keeps its list and the log in step. */
 export class AgentBridge {
@@ -14,6 +20,8 @@ export class AgentBridge {
   #expectsPrompt = false;
   #running = false;
   #streamed = false;
+  /** The latest run appended something that a log cannot hold. */
+  #strayed = false;
 
   constructor(
     readonly agent: AgentLike,
@@ -52,14 +60,17 @@ export class AgentBridge {
 
   /** Logs what the agent has appended. */
   absorb(): void {
-    const { messages } = this.agent.state;
-    while (this.#seen < messages.length) {
-      const message = messages[this.#seen++] as AgentMessage;
+    for (const message of this.#takeAppended()) {
       const isPrompt = this.#expectsPrompt && message.role === "user";
       this.#expectsPrompt = false;
       if (message.role === "assistant") this.#streamed = false;
       if (!isPrompt) this.scribe.append(message);
     }
+  }
+
+  /** Logs what the host has put in the agent's list between turns. */
+  adopt(): void {
+    this.scribe.seed(this.#takeAppended());
   }
 
   /** Makes the agent's list the log's, dropping whatever was not absorbed. */
@@ -118,19 +129,51 @@ export class AgentBridge {
   async #run(run: () => Promise<void> | undefined): Promise<void> {
     this.#running = true;
     this.toolStarted = false;
+    this.#strayed = false;
+    const before = this.agent.state.messages.at(-1);
     try {
       await run();
+      const last = this.agent.state.messages.at(-1);
+      if (last !== before && isFailedReply(last)) throw failureOf(last);
+      this.absorb();
+      if (this.#strayed) throw new TypeError(NOT_A_MESSAGE);
     } finally {
       this.#running = false;
       const appended = this.agent.state.messages.slice(this.#seen);
-      this.toolStarted ||= appended.some(({ role }) => role === "toolResult");
+      this.toolStarted ||= appended.filter(isLooseMessage).map(spelledOut).some(involvesTool);
     }
+  }
+
+  /** The messages that are new in the agent's list. A failed attempt is no part of a history. */
+  #takeAppended(): AgentMessage[] {
+    const { messages } = this.agent.state;
+    const appended = messages.slice(this.#seen);
+    this.#seen = messages.length;
+    const sound = appended.filter(isLooseMessage);
+    this.#strayed ||= sound.length < appended.length;
+    return sound.filter((message) => !isFailedReply(message)).map(spelledOut);
   }
 
   #bind(messages: readonly AgentMessage[]): void {
     if (!sameItems(this.agent.state.messages, messages)) this.agent.replaceMessages([...messages]);
-    this.#seen = messages.length;
+    this.#seen = this.agent.state.messages.length;
   }
+}
+
+function isFailedReply(message: AgentMessage | undefined): message is FailedReply {
+  return message?.role === "assistant" && message.stopReason === "error";
+}
+
+/** A whole reply's calls may have started, though no result came of them. */
+function involvesTool(message: AgentMessage): boolean {
+  return (
+    message.role === "toolResult" || (!isFailedReply(message) && toolCallsOf(message).length > 0)
+  );
+}
+
+/** For an agent that reports a failure in its last reply, and does not reject. */
+function failureOf(partial: FailedReply): Error {
+  return Object.assign(new Error(partial.errorMessage ?? "The agent's reply failed."), { partial });
 }
 
 function sameItems<T>(a: readonly T[], b: readonly T[]): boolean {

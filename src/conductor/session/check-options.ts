@@ -9,7 +9,7 @@ import type {
   SessionLimits,
 } from "../contract/options.js";
 import { checkSessionId } from "../session-id.js";
-import { isImage, isListOf, isMessage, isOneOf, isText } from "../transcript/shapes.js";
+import { isImage, isListOf, isLooseMessage, isOneOf, isText } from "../transcript/shapes.js";
 
 /** What a value must be, in words and as a test. Plain functions keep zod off the start-up path. */
 type Expectation = readonly [description: string, test: (value: unknown) => boolean];
@@ -47,7 +47,7 @@ const OPTIONS: Shape<SessionConductorOptions> = {
   sessionId: WORDS,
   messages: [
     "an array of user, assistant and toolResult messages",
-    (value) => isListOf(value, isMessage),
+    (value) => isListOf(value, isLooseMessage),
   ],
   autoCompact: ["true or false", (value) => typeof value === "boolean"],
   compactAt: atLeast(1),
@@ -120,6 +120,12 @@ export function checkOptions(options: SessionConductorOptions, deps: ConductorDe
     throw new ConductorError(
       code,
       "A policy cannot be enforced on an agent that lacks setHooks(). Add it, or drop the policy.",
+    );
+  }
+  if (options.policy && deps.approve === "manual" && deps.agent && !deps.agent.continue) {
+    throw new ConductorError(
+      code,
+      "A parked turn cannot be carried on by an agent that lacks continue(). Add it, or approve with a function.",
     );
   }
 }

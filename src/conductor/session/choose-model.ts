@@ -26,7 +26,11 @@ function isInjected({ deps }: Config): boolean {
 function expand(config: Config, name: string): string {
   // The name of a fake must not turn into a real model that happens to resemble it.
   const matcher = isInjected(config) ? config.deps.matcher : config.matcher;
-  if (matcher) return matcher.resolve({ pattern: name }).id;
+  try {
+    if (matcher) return matcher.resolve({ pattern: name }).id;
+  } catch (miss) {
+    if (!config.deps.agent) throw miss;
+  }
   return Object.entries(MODEL_ALIASES).find(([alias]) => alias === name)?.[1] ?? name;
 }
 

@@ -16,6 +16,7 @@ export class Preferences {
   ) {
     this.#thinking = config.options.thinking ?? "off";
     if (choice.model) agent.setModel(choice.model);
+    else this.choice = { ...choice, model: agent.state.model };
     agent.setThinkingLevel?.(this.#thinking);
   }
 

@@ -1,3 +1,4 @@
+import { spelledOut } from "../../internal/index.js";
 import { type AgentLike, createAgent } from "../../runtime/index.js";
 import { storeFault } from "../faults.js";
 import { Announcer } from "../signals/announcer.js";
@@ -36,16 +37,20 @@ export class Session {
       lockLost: (error) => this.runner.cancel(storeFault(error)),
       releaseFailed: config.onError,
     });
-    this.toolkit = new Toolkit(config, agent, this.scribe, (callId, origin) =>
-      inherit(this, callId, origin),
-    );
+    this.toolkit = new Toolkit(config, agent, this.scribe, {
+      starting: () => {
+        this.bridge.toolStarted = true;
+      },
+      inherit: (callId, origin) => inherit(this, callId, origin),
+    });
     if (options.tools) this.toolkit.setTools(options.tools);
     if (options.system !== undefined) agent.setSystemPrompt(options.system);
     this.preferences = new Preferences(config, agent, choice);
     this.announcer = new Announcer(this.scribe, this.preferences, config.onError);
     this.bridge = new AgentBridge(agent, this.scribe, this.announcer);
 
-    this.scribe.seed(options.messages ?? agent.state.messages);
+    if (options.messages) this.scribe.seed(options.messages.map(spelledOut));
+    else this.bridge.adopt();
     this.bridge.rebind();
     this.announcer.publish();
     this.detachAgent = agent.subscribe((event) => this.bridge.onEvent(event));

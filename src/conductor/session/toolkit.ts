@@ -3,11 +3,17 @@ import type { ToolResultMessage } from "../../gateway/index.js";
 import { messageOf, toolCallsOf } from "../../internal/index.js";
 import type { AgentLike, AgentTool, ToolContext } from "../../runtime/index.js";
 import { ConductorError } from "../conductor-error.js";
-import type { Inheritance } from "../contract/options.js";
+import type { Inheritance, SessionToolContext } from "../contract/options.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
 import type { Scribe } from "../transcript/scribe.js";
 import type { Config } from "./config.js";
 import { Lifetime } from "./lifetime.js";
+
+export type ToolkitPorts = {
+  /** A tool is about to run, whether or not the agent says so. */
+  starting(): void;
+  inherit(callId: string, origin: string): Inheritance;
+};
 
 /** The session's tools, which the agent gets with the session's part of their context filled in. */
 export class Toolkit {
@@ -18,7 +24,7 @@ export class Toolkit {
     private readonly config: Config,
     private readonly agent: AgentLike,
     private readonly scribe: Scribe,
-    private readonly inherit: (callId: string, origin: string) => Inheritance,
+    private readonly session: ToolkitPorts,
   ) {
     this.lifetime = new Lifetime(config.onError);
   }
@@ -46,11 +52,14 @@ export class Toolkit {
       description,
       parameters,
       readOnly,
-      execute: (args, context) => tool.execute(args, this.#complete(tool, context)),
+      execute: (args, context) => {
+        this.session.starting();
+        return tool.execute(args, this.#complete(tool, context));
+      },
     };
   }
 
-  #complete(tool: AgentTool, context: ToolContext): ToolContext {
+  #complete(tool: AgentTool, context: ToolContext): SessionToolContext {
     const { workspace, options } = this.config;
     const { lifetime } = this;
     const { sessionId, log } = this.scribe.journal;
@@ -64,7 +73,7 @@ export class Toolkit {
       onDispose: (cleanup) => void lifetime.add(cleanup),
       pastResults: () => resultsIn(entries),
       restrictionOn: (target) => options.policy?.restrictionOn?.(tool, { workspace, target }),
-      inherit: (origin) => this.inherit(context.callId, origin),
+      inherit: (origin) => this.session.inherit(context.callId, origin),
     };
   }
 }

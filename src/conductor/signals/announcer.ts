@@ -147,7 +147,9 @@ export class Announcer {
     this.#branch = branch;
     this.#entriesTold = branch.entries.length;
     for (const entry of fresh) {
-      if (entry.role === "user") this.hub.emit({ kind: "prompt", text: textOf(entry.content) });
+      if (entry.role === "user" && !entry.meta?.seed) {
+        this.hub.emit({ kind: "prompt", text: textOf(entry.content) });
+      }
       this.hub.emit({ kind: "message", ...toEntryMessage(entry) });
       replaced ||= entry.role === "condense";
     }

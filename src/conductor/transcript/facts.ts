@@ -5,7 +5,7 @@ import {
   type ThinkingLevel,
   type Usage,
 } from "../../gateway/index.js";
-import { isRecord } from "../../internal/index.js";
+import { isRecord, isUsage, spelledOut } from "../../internal/index.js";
 import { ConductorError } from "../conductor-error.js";
 import {
   type ApprovalRequest,
@@ -18,7 +18,7 @@ import {
   TRANSCRIPT_SCHEMA,
   type TranscriptEntry,
 } from "../contract/transcript.js";
-import { isDecision, isImage, isListOf, isMessage, isOneOf, isText, isUsage } from "./shapes.js";
+import { isDecision, isImage, isListOf, isMessage, isOneOf, isText } from "./shapes.js";
 
 export type Settings = {
   readonly modelId: string;
@@ -57,6 +57,8 @@ export type Fact =
 type Fields = Record<string, unknown>;
 
 const isLink = (id: unknown): boolean => id === null || isText(id);
+const isReplacement = (list: unknown): boolean =>
+  isListOf(list, (item) => isText(item) || isMessage(item));
 
 // Written by hand because resuming must neither load a validator nor copy each record.
 const IS_WHOLE: Readonly<Record<Fact["kind"], (record: Fields) => boolean>> = {
@@ -65,8 +67,7 @@ const IS_WHOLE: Readonly<Record<Fact["kind"], (record: Fields) => boolean>> = {
     isLink(parent) &&
     isOneOf(role, TRANSCRIPT_ROLES) &&
     isMessage(content) &&
-    (role !== "condense" ||
-      (isRecord(meta) && isListOf(meta.messages, (item) => isText(item) || isMessage(item)))),
+    (role !== "condense" || !isRecord(meta) || isReplacement(meta.messages ?? [])),
   head: ({ leaf }) => isLink(leaf),
   settings: ({ modelId, thinking, name = "" }) =>
     isText(modelId) && isOneOf(thinking, THINKING_LEVELS) && isText(name),
@@ -92,13 +93,19 @@ export function readFacts(sessionId: string, records: readonly unknown[]): Fact[
     if (!isRecord(record) || !isText(record.kind)) facts.push(DAMAGED);
     else if (record.schema !== TRANSCRIPT_SCHEMA) facts.push(foreign(sessionId, record.schema));
     else if (Object.hasOwn(IS_WHOLE, record.kind)) {
-      facts.push(IS_WHOLE[record.kind as Fact["kind"]](record) ? (record as Fact) : DAMAGED);
+      facts.push(IS_WHOLE[record.kind as Fact["kind"]](record) ? (record as Fact) : mended(record));
     }
   }
   if (facts.length > 0 && facts.every(({ kind }) => kind === "damaged")) {
     throw unreadable(sessionId, "none of its records is a transcript record");
   }
   return facts;
+}
+
+/** A log written by hand may hold a message in shorthand. */
+function mended(record: Fields): Fact {
+  const whole = { ...record, content: spelledOut(record.content) };
+  return record.kind === "entry" && IS_WHOLE.entry(whole) ? (whole as Fact) : DAMAGED;
 }
 
 function foreign(sessionId: string, schema: unknown): Fact {

@@ -19,6 +19,7 @@ export class Scribe {
   /** While true, the branch may yet be taken back, so subscribers are not told of it. */
   claiming = false;
   #offered: Fact[] | undefined;
+  #clashes = 0;
 
   constructor(
     private readonly config: Config,
@@ -44,7 +45,9 @@ export class Scribe {
   /** An injected id source may start over in a new process, so ids are made unique to the log. */
   mintId(): string {
     const id = this.config.newId();
-    return this.log.usesId(id) ? `${id}-${this.log.facts.length}` : id;
+    let unique = id;
+    while (this.log.usesId(unique)) unique = `${id}-${this.log.facts.length + this.#clashes++}`;
+    return unique;
   }
 
   record(fact: Fact): void {
@@ -72,7 +75,7 @@ export class Scribe {
     });
   }
 
-  /** Records history to start from. It goes out with the first write. */
+  /** Records history that the host brought. It goes out with the next write. */
   seed(messages: readonly AgentMessage[]): void {
     if (messages.length === 0) return;
     const meta = { seed: true };

@@ -1,9 +1,8 @@
 import type { AgentMessage, Usage } from "../../gateway/index.js";
-import { addUsage, NO_USAGE, toolCallsOf } from "../../internal/index.js";
+import { addUsage, NO_USAGE, toolCallsOf, usageIn } from "../../internal/index.js";
 import type { ApprovalRequest, Decision } from "../contract/inputs.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
 import type { Fact, Input, Settings, TurnStatus } from "./facts.js";
-import { isUsage } from "./shapes.js";
 import { Tree } from "./tree.js";
 
 /** How far a call of the latest reply has come. */
@@ -12,8 +11,6 @@ export type CallProgress = {
   readonly request?: ApprovalRequest;
   readonly decision?: Decision;
 };
-
-const UNKNOWN_USAGE: Usage = { ...NO_USAGE, incomplete: true };
 
 /**
  * What a log's facts add up to. A live session and a resumed one go through this one fold, which is
@@ -68,6 +65,8 @@ export class SessionLog {
         this.#addEntry(fact);
         break;
       case "head":
+        // A writer may restate the leaf after each entry, which must not end the turn.
+        if (fact.leaf === this.tree.leaf) break;
         if (this.tree.has(fact.leaf)) this.tree.moveTo(fact.leaf);
         this.calls.clear();
         this.#enter("settled");
@@ -130,7 +129,7 @@ export class SessionLog {
     } else if (content.role === "assistant") {
       this.calls.clear();
       this.repliesThisTurn++;
-      this.usage = addUsage(this.usage, isUsage(content.usage) ? content.usage : UNKNOWN_USAGE);
+      this.usage = addUsage(this.usage, usageIn(content.usage));
     } else if (role === "user") {
       this.calls.clear();
       this.#leaveQueue(new Set([id]));

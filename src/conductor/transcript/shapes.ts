@@ -1,5 +1,5 @@
-import type { AgentMessage, ImageBlock, Usage } from "../../gateway/index.js";
-import { isRecord } from "../../internal/index.js";
+import type { AgentMessage, ImageBlock } from "../../gateway/index.js";
+import { isRecord, spelledOut } from "../../internal/index.js";
 import type { Decision } from "../contract/inputs.js";
 
 export function isText(value: unknown): value is string {
@@ -40,14 +40,9 @@ export function isMessage(value: unknown): value is AgentMessage {
   return value.role === "user" || value.role === "assistant";
 }
 
-function hasCounts({ input, output, cacheRead, cacheWrite }: Record<string, unknown>): boolean {
-  const { isFinite: isCount } = Number;
-  return isCount(input) && isCount(output) && isCount(cacheRead) && isCount(cacheWrite);
-}
-
-export function isUsage(value: unknown): value is Usage {
-  if (!isRecord(value) || !hasCounts(value) || !Number.isFinite(value.totalTokens)) return false;
-  return isRecord(value.cost) && hasCounts(value.cost) && Number.isFinite(value.cost.total);
+/** Whether a value is a message once `spelledOut` has expanded its shorthand. */
+export function isLooseMessage(value: unknown): value is AgentMessage {
+  return isMessage(spelledOut(value));
 }
 
 export function isDecision(value: unknown): value is Decision {

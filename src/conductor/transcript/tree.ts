@@ -1,7 +1,6 @@
 import type { AgentMessage, ToolCall } from "../../gateway/index.js";
-import { occupancyOf, toolCallsOf } from "../../internal/index.js";
+import { occupancyOf, toolCallsOf, usageIn } from "../../internal/index.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
-import { isUsage } from "./shapes.js";
 
 /** A condense entry's `meta.messages`: kept messages by entry id, new ones inline. */
 export type Replacement = readonly (string | AgentMessage)[];
@@ -81,15 +80,18 @@ export class Tree {
     const { role, content, meta } = entry;
     branch.entries.push(entry);
     if (role === "condense") {
-      branch.messages = (meta as { messages: Replacement }).messages.flatMap((item) =>
+      const replacement = meta?.messages as Replacement | undefined;
+      // One that describes no list only marks a place.
+      if (!replacement) return;
+      branch.messages = replacement.flatMap((item) =>
         typeof item === "string" ? (this.#get(item)?.content ?? []) : item,
       );
       branch.measuredFrom = branch.messages.length;
       return;
     }
     branch.messages.push(content);
-    if (content.role === "assistant" && isUsage(content.usage)) {
-      branch.contextTokens = occupancyOf(content.usage) || branch.contextTokens;
+    if (content.role === "assistant") {
+      branch.contextTokens = occupancyOf(usageIn(content.usage)) || branch.contextTokens;
     }
   }
 }

@@ -1,11 +1,11 @@
 import type { AgentMessage, TextBlock } from "../../gateway/index.js";
-import { messageOf, untilAborted, userMessage } from "../../internal/index.js";
+import { messageOf, spelledOut, untilAborted, userMessage } from "../../internal/index.js";
 import { estimateContext } from "../../runtime/index.js";
 import type { ConductorFault } from "../contract/state.js";
 import { agentFault, faultWith } from "../faults.js";
 import { ASSUMED_WINDOW } from "../session/choose-model.js";
 import type { Session } from "../session/session.js";
-import { isListOf, isMessage } from "../transcript/shapes.js";
+import { isListOf, isLooseMessage } from "../transcript/shapes.js";
 import type { Replacement } from "../transcript/tree.js";
 import { meteredComplete } from "./meter.js";
 import type { Turn } from "./turn.js";
@@ -14,7 +14,7 @@ import type { Turn } from "./turn.js";
 type Occasion = "threshold" | "asked" | "overflow";
 
 function threshold({ config, preferences }: Session): number {
-  const { contextWindow, maxTokens } = preferences.model ?? ASSUMED_WINDOW;
+  const { contextWindow, maxTokens } = { ...ASSUMED_WINDOW, ...preferences.model };
   const usable = contextWindow - Math.min(maxTokens, contextWindow / 2);
   return config.options.compactAt ?? Math.floor(usable * 0.75);
 }
@@ -62,13 +62,13 @@ export async function condense(session: Session, turn: Turn, occasion: Occasion)
     complete: (conversation, options) => meteredComplete(session, turn, conversation, options),
   });
   const after = await untilAborted(result, turn.signal);
-  if (!isListOf(after, isMessage))
+  if (!isListOf(after, isLooseMessage))
     throw new TypeError("A condenser must return a list of messages.");
   if (isUnchanged(before, after)) return false;
   if (after.length + pinned.length === 0)
     throw new TypeError("The condenser returned no messages.");
 
-  const replacement = [...after, ...pinned];
+  const replacement = [...after.map(spelledOut), ...pinned];
   replaceHistory(
     session,
     replacement,

@@ -41,7 +41,6 @@ async function attempt(
   if (!bridge.stepwise && (await beforeModel(session, turn)) === "pause") return undefined;
   try {
     await (fresh || !bridge.agent.continue ? bridge.prompt() : bridge.continue());
-    bridge.absorb();
     return undefined;
   } catch (error) {
     // An agent that cannot continue is rolled back and prompted again, unless that loses work.

@@ -7,7 +7,7 @@ import { resultsIn } from "../session/toolkit.js";
 import type { Input } from "../transcript/facts.js";
 import { condense, condenseFault } from "./condensing.js";
 import { closeTurn, converse } from "./converse.js";
-import { closeOpenCalls, placeNotes } from "./open-calls.js";
+import { closeOpenCalls, closeStartedCallsOfLostTools, placeNotes } from "./open-calls.js";
 import type { Turn } from "./turn.js";
 
 /** Work for the runner. Each begins with a claim, so a conflict shows before anything is done. */
@@ -46,6 +46,7 @@ export function continueJob(answer?: { readonly id: string; readonly decision: D
         );
         // Without hooks, nothing could keep the agent from running a call for the second time.
         if (!bridge.stepwise) closeOpenCalls(session);
+        else closeStartedCallsOfLostTools(session);
       });
       await converse(session, turn, "continue");
     },
@@ -94,6 +95,8 @@ export function forkJob(leaf: string | null, restoreFiles: boolean): Job {
       }
       await scribe.claim(() => {
         scribe.record({ kind: "head", sessionId: scribe.journal.sessionId, leaf });
+        // Naming the leaf itself moves nothing, and yet leaves its turn behind.
+        if (scribe.log.turn !== "settled") scribe.record({ kind: "turn", status: "settled" });
         closeOpenCalls(session);
       });
     },

@@ -1,9 +1,8 @@
 import type { AssistantMessage, Conversation } from "../../gateway/index.js";
-import { isRecord, replyOf, untilAborted } from "../../internal/index.js";
+import { isRecord, replyOf, untilAborted, usageIn } from "../../internal/index.js";
 import type { CondenseContext } from "../contract/ports.js";
 import { chooseModel } from "../session/choose-model.js";
 import type { Session } from "../session/session.js";
-import { isUsage } from "../transcript/shapes.js";
 import { limitReached } from "./limits.js";
 import { type Remedy, remedyFor } from "./remedy.js";
 import type { Turn } from "./turn.js";
@@ -17,10 +16,9 @@ export function withinLimits({ config, scribe }: Session, turn: Turn): boolean {
 
 /** Counts what a failed attempt cost, which no message in the history accounts for. */
 export function chargeFailure({ scribe }: Session, error: unknown): void {
-  const usage = isRecord(error) && isRecord(error.partial) ? error.partial.usage : undefined;
-  if (isUsage(usage) && usage.totalTokens + usage.cost.total > 0) {
-    scribe.record({ kind: "spend", usage });
-  }
+  if (!isRecord(error) || !isRecord(error.partial)) return;
+  const usage = usageIn(error.partial.usage);
+  if (usage.totalTokens + usage.cost.total > 0) scribe.record({ kind: "spend", usage });
 }
 
 /** Announces a retry and waits out its delay, or until the turn is aborted. */

@@ -18,6 +18,14 @@ export function closeOpenCalls({ scribe, config }: Session): void {
   }
 }
 
+/** The agent would refuse such a call as unknown, and the model conclude that nothing happened. */
+export function closeStartedCallsOfLostTools({ scribe, toolkit, config }: Session): void {
+  for (const call of scribe.log.tree.openCalls()) {
+    if (!scribe.log.calls.get(call.id)?.started || toolkit.registry.get(call.name)) continue;
+    scribe.append(errorResult(call, OUTCOME_UNKNOWN, config.now()));
+  }
+}
+
 /** Moves waiting notes into the history, unless they would come between a call and its result. */
 export function placeNotes({ scribe }: Session): void {
   const { notes, tree } = scribe.log;

@@ -118,6 +118,7 @@ export class Runner {
           announcer.idleOwed = true;
           announcer.dispatch({ type: "settled" }, { type: "phase", phase: "streaming" });
         }
+        bridge.adopt();
         running = job.run(this.session, turn);
       });
       await running;

@@ -1,5 +1,5 @@
 import type { AgentMessage, AssistantMessage } from "../../gateway/index.js";
-import { addUsage, NO_USAGE, openCalls, toolCallsOf } from "../../internal/index.js";
+import { addUsage, NO_USAGE, openCalls, toolCallsOf, usageIn } from "../../internal/index.js";
 import type { RunInput, RunLimits, RunSnapshot, RunStep, ToolTraits } from "./contract.js";
 import { isCompleteReply, keptAfterAbort, withUniqueCallIds } from "./replies.js";
 import {
@@ -127,7 +127,7 @@ function whileDispatching(run: Dispatch, input: RunInput, now: Moment): RunSnaps
 }
 
 function spend(run: RunSnapshot, reply: AssistantMessage | undefined): RunSnapshot {
-  return reply ? { ...run, usage: addUsage(run.usage, reply.usage) } : run;
+  return reply ? { ...run, usage: addUsage(run.usage, usageIn(reply.usage)) } : run;
 }
 
 function onReply(

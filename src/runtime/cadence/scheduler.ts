@@ -1,5 +1,12 @@
 import type { AssistantMessage, ToolCall, ToolResultMessage } from "../../gateway/index.js";
-import { errorResult, OUTCOME_UNKNOWN, oneLine, openCalls, textOf } from "../../internal/index.js";
+import {
+  errorResult,
+  OUTCOME_UNKNOWN,
+  oneLine,
+  openCalls,
+  textOf,
+  usageIn,
+} from "../../internal/index.js";
 import type { ToolOutcome } from "../contract.js";
 import type { CallBatch, PlannedCall, RunFault, RunSnapshot, ToolTraits } from "./contract.js";
 import { noteFailure, stuckFault } from "./failing-calls.js";
@@ -111,7 +118,7 @@ export function dispatchCalls(
   now: Moment,
 ): RunSnapshot {
   const waiting = openCalls(run.messages).map((call) => planCall(call, reply, tools));
-  const batch = { usage: reply.usage, waiting, running: [] };
+  const batch = { usage: usageIn(reply.usage), waiting, running: [] };
   return advance({ ...run, phase: "dispatching", batch }, now);
 }
 

@@ -1,5 +1,5 @@
 import type { AgentMessage, AssistantMessage, Usage } from "../../gateway/index.js";
-import { addUsage, textOf } from "../../internal/index.js";
+import { addUsage, textOf, usageIn } from "../../internal/index.js";
 import type { Recorder, SegmentError, Span, SpanEnd } from "../contract.js";
 import { CallTraces } from "./call-traces.js";
 import { RequestTrace } from "./request-trace.js";
@@ -110,7 +110,7 @@ export class TurnTrace {
     if (this.request?.charged) this.settleRequest(true);
     this.asked().record({ reply });
     this.request = undefined;
-    this.accounted = addUsage(this.accounted, reply.usage);
+    this.accounted = addUsage(this.accounted, usageIn(reply.usage));
     this.#answered = true;
   }
 }

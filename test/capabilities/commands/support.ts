@@ -1,18 +1,19 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
+import type { SessionToolContext } from "continuo/conductor";
 import { expect, onTestFinished } from "vitest";
 import type { AgentTool, ToolContext } from "../../../src/runtime/index.js";
 import { tempDir } from "../../support/temp-dir.js";
 
 /** Calls tools as one session would, and ends with the test. */
-export function toolSession(overrides: Partial<ToolContext> = {}) {
+export function toolSession(overrides: Partial<SessionToolContext> = {}) {
   const cleanups: (() => void | Promise<void>)[] = [];
   const progress: string[] = [];
   const workspace = overrides.workspace ?? tempDir();
   const dispose = () => Promise.all(cleanups.splice(0).map((cleanup) => cleanup()));
   onTestFinished(async () => void (await dispose()));
 
-  async function call(tool: AgentTool, args: unknown, forCall: Partial<ToolContext> = {}) {
+  async function call(tool: AgentTool, args: unknown, forCall: Partial<SessionToolContext> = {}) {
     const outcome = await tool.execute(args, {
       callId: "call",
       sessionId: "session",

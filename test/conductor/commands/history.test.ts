@@ -1,5 +1,6 @@
+import { memoryStore, type TranscriptStore } from "continuo/conductor";
 import { describe, expect, it } from "vitest";
-import { calls, never, reopen, setup, texts, tool } from "../support.js";
+import { calls, gate, never, reopen, setup, texts, tool } from "../support.js";
 
 describe("the tree", () => {
   it("branches from a forked entry, keeps the old branch, and can return to it", async () => {
@@ -70,6 +71,30 @@ describe("executeBash", () => {
     const { session, asked } = setup([calls("act"), "Done."], { tools: [act] });
     await session.submit("Go");
     expect(asked(1).slice(2)).toEqual(["act ran", expect.stringContaining("between")]);
+  });
+
+  it("shows its note at once if the turn is only storing how it ended", async () => {
+    const inner = memoryStore();
+    const [closing, stored] = [gate(), gate()];
+    const append: TranscriptStore["append"] = async (id, records, expected) => {
+      if (records.some(({ kind }) => kind === "turn")) {
+        closing.open();
+        await stored.opened;
+      }
+      await inner.append(id, records, expected);
+    };
+    const newId = () => {
+      // The note's id is minted as the command ends.
+      if (commandRan) stored.open();
+      return `id${++ids}`;
+    };
+    let [commandRan, ids] = [false, 0];
+    const { session } = setup(["Hi."], { deps: { store: { ...inner, append }, newId } });
+    const turn = session.submit("Go");
+    await closing.opened;
+    commandRan = true;
+    await Promise.all([session.executeBash("echo late"), turn]);
+    expect(texts(session.messages())).toEqual(["Go", "Hi.", expect.stringContaining("late")]);
   });
 
   it("resolves with exit code 1 when the command cannot start", async () => {

@@ -21,6 +21,15 @@ it("changes model, thinking level and tools from the next request on", async () 
   ]);
 });
 
+it("gives back its tools, so that more can be added", async () => {
+  const [act, other] = [tool("act"), tool("other")];
+  const { session, model } = setup(["Hi."], { tools: [act] });
+  session.setTools([...session.tools(), other]);
+  await session.submit("Go");
+  expect(session.tools()).toEqual([act, other]);
+  expect(model.requests[0]?.conversation.tools).toMatchObject([{ name: "act" }, { name: "other" }]);
+});
+
 it("cycles through thinking levels and available models, wrapping round", () => {
   const session = createConductor({ modelId: "sonnet", thinking: "high" });
   expect([session.cycleThinkingLevel(), session.cycleThinkingLevel()]).toEqual(["xhigh", "off"]);

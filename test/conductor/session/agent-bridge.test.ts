@@ -1,11 +1,11 @@
 import { createConductor } from "continuo";
-import { type ConductorDeps, memoryStore } from "continuo/conductor";
-import type { AgentMessage } from "continuo/gateway";
-import type { AgentLike } from "continuo/runtime";
+import { type ConductorDeps, createMatcher, memoryStore } from "continuo/conductor";
+import { type AgentMessage, resolveModel } from "continuo/gateway";
+import type { AgentLike, AgentTool, ToolContext } from "continuo/runtime";
 import { scriptedAgent } from "continuo/testing";
 import { describe, expect, it } from "vitest";
 import { NO_USAGE } from "../../../src/internal/index.js";
-import { calls, reopen, texts } from "../support.js";
+import { calls, reopen, texts, tool } from "../support.js";
 
 const origin = { api: "fake", provider: "test", model: "fake", timestamp: 0 };
 const retryable = Object.assign(new Error("Busy."), { retryable: true });
@@ -89,11 +89,98 @@ describe("a hand-written agent with only the required members", () => {
     expect([(await session.submit("Go")).fault?.kind, prompts]).toEqual(["model", ["Go"]]);
   });
 
+  it("is not retried once it has made a call, though it reports no result", async () => {
+    const content = [{ type: "toolCall", id: "1", name: "act", arguments: {} } as const];
+    const { session, prompts } = minimal((messages) => {
+      messages.push({ ...reply(""), content } as AgentMessage);
+      throw retryable;
+    });
+    expect([(await session.submit("Go")).fault?.kind, prompts]).toEqual(["model", ["Go"]]);
+  });
+
+  it("is not retried once it has run one of the session's tools in silence", async () => {
+    const act = tool("act");
+    let given: AgentTool[] = [];
+    const { session, agent } = minimal(async () => {
+      await given[0]?.execute({}, { callId: "1" } as ToolContext);
+      throw retryable;
+    });
+    agent.setTools = (tools) => {
+      given = tools;
+    };
+    session.setTools([act]);
+    expect([(await session.submit("Go")).fault?.kind, act.runs]).toEqual(["model", 1]);
+  });
+
+  it.each([
+    ["no usage", { content: [{ type: "text", text: "Hi." }] }, 0],
+    ["part of a usage", { ...reply("Hi."), usage: { input: 3, output: 4 } }, 14],
+    ["text in place of blocks", { content: "Hi." }, 0],
+  ])("may append a reply with %s", async (_, fields, totalTokens) => {
+    const { session, store } = minimal((messages) =>
+      messages.push({ role: "assistant", ...fields } as AgentMessage),
+    );
+    await session.submit("One");
+    const state = await session.submit("Two");
+    expect(state).toMatchObject({ phase: "idle", usage: { totalTokens, incomplete: true } });
+
+    const resumed = (await reopen(store, [])).session;
+    expect(resumed.snapshot()).toEqual(state);
+    expect(texts(resumed.messages())).toEqual(["One", "Hi.", "Two", "Hi."]);
+  });
+
+  it.each([
+    ["what is no message", { role: "custom" }, /not a user, assistant or toolResult/],
+    ["a failed reply", { ...reply("Hel"), stopReason: "error", errorMessage: "Cut." }, /Cut/],
+  ])("faults, and leaves a sound log, if it resolves after appending %s", async (_, bad, says) => {
+    const { session, store } = minimal((messages) => messages.push(bad as AgentMessage));
+    expect((await session.submit("Go")).fault?.message).toMatch(says);
+    const resumed = (await reopen(store, [])).session;
+    expect([resumed.snapshot().phase, texts(resumed.messages())]).toEqual(["idle", ["Go"]]);
+  });
+
+  it("keeps what the host appends between turns, without taking it for a prompt", async () => {
+    const { session, agent, store } = minimal((messages) => messages.push(reply("Hi.")));
+    const prompts: string[] = [];
+    session.subscribe((signal) => signal.kind === "prompt" && prompts.push(signal.text));
+    const earlier = { role: "user", content: "Earlier", timestamp: 0 } as const;
+    (agent.state.messages as AgentMessage[]).push(earlier, reply("Noted."));
+    await session.submit("Go");
+
+    const stored = texts((await reopen(store, [])).session.messages());
+    expect([stored, prompts]).toEqual([["Earlier", "Noted.", "Go", "Hi."], ["Go"]]);
+  });
+
+  it("keeps its own model under an id that no matcher knows", () => {
+    const model = resolveModel("anthropic/claude-sonnet-5");
+    const { agent } = minimal(() => undefined);
+    Object.assign(agent.state, { model });
+    const session = createConductor({ modelId: "qqqzzz" }, { agent, matcher: createMatcher() });
+    expect([session.snapshot().modelId, session.model()]).toEqual(["qqqzzz", model]);
+  });
+
   it("cannot be given a policy", () => {
     const { agent } = minimal(() => undefined);
     const create = () => createConductor({ modelId: "x", policy: () => "deny" }, { agent });
     expect(create).toThrow(/setHooks/);
   });
+});
+
+it("discards the failed attempt that an agent with continue() leaves in its list", async () => {
+  const { session, agent } = minimal((messages) => {
+    messages.push({ ...reply("Hel"), stopReason: "error" } as AgentMessage);
+    throw retryable;
+  });
+  agent.continue = async () => agent.replaceMessages([...agent.state.messages, reply("Hello")]);
+  await session.submit("Go");
+  expect(texts(session.messages())).toEqual(["Go", "Hello"]);
+});
+
+it("refuses to park the turns of an agent that cannot continue", () => {
+  const agent = { ...scriptedAgent([]), continue: undefined };
+  const create = () =>
+    createConductor({ modelId: "x", policy: () => "ask" }, { agent, approve: "manual" });
+  expect(create).toThrow(/continue\(\)/);
 });
 
 it("runs a scripted agent's tool steps", async () => {
