@@ -12,7 +12,7 @@ import type { SignalSource } from "../view/index.js";
  */
 export interface ServedSession extends SignalSource {
   submit(input: string, options?: InputOptions): unknown;
-  /** Steers a session that was last heard to be busy. A stand-in runs it even if the turn has ended. */
+  /** Steers. A stand-in, which has no `flush`, gets every steer, and submits one that finds no turn. */
   enqueue(input: string, mode?: QueueMode, options?: InputOptions): unknown;
   clearQueue(): unknown;
   abort(): unknown;

@@ -426,6 +426,21 @@ describe("open sessions", () => {
   });
 });
 
+test("a stand-in gets a steer as one, even if this node has not yet heard that it is busy", async () => {
+  const blank = (await (await serve([]).get("s/state")).json()) as ResetSignal;
+  const queued: unknown[] = [];
+  const standIn = {
+    subscribe(handler: (signal: ViewSignal) => void) {
+      handler(blank);
+      return () => {};
+    },
+    enqueue: async (text: string, mode: string) => queued.push([text, mode]),
+    dispose() {},
+  } as unknown as ServedSession;
+  await serve([], { open: () => standIn }).post("s/steer", { text: "Now" });
+  expect(queued).toEqual([["Now", "steer"]]);
+});
+
 test("a stand-in with async commands and a late reset is served, and its faults lose their cause", async () => {
   const fault = { kind: "model", message: "No.", cause: { apiKey: "sk-secret" } } as const;
   const blank = (await (await serve([]).get("s/state")).json()) as ResetSignal;

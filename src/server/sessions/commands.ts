@@ -18,7 +18,8 @@ export class Commands {
   /** A steer that finds the turn over would wait in the queue, so it starts the next one. */
   steer({ text, ...options }: Input): Promise<void> {
     const { session, feed } = this.open;
-    if (!feed.view.busy) return this.submit({ text, ...options });
+    // A stand-in's view may lag, so it decides for itself.
+    if (session.flush && !feed.view.busy) return this.submit({ text, ...options });
     return this.#stored(session.enqueue(text, "steer", options));
   }
 

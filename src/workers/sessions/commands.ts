@@ -61,15 +61,15 @@ export async function carryOut(session: SessionConductor, command: Command): Pro
 
 function takeInput(session: SessionConductor, command: InputCommand): unknown {
   const { kind, input, mode, options } = command;
-  const mustWait =
-    session.isBusy() || isBehind(session) || (kind === "enqueue" && isParked(session));
+  const deniesParked = kind === "submit" || mode === "steer";
+  const mustWait = session.isBusy() || isBehind(session) || (isParked(session) && !deniesParked);
   if (!mustWait) return session.submit(input, options);
 
   // Unlike `submit`, this neither drops an interrupted turn nor overtakes the inputs that wait.
   const waiting = session.pendingCount();
   session.enqueue(input, mode, options);
   const isNew = session.pendingCount() > waiting;
-  if (kind === "submit" && isNew && !session.isBusy() && isParked(session)) return session.abort();
+  if (deniesParked && isNew && !session.isBusy() && isParked(session)) return session.abort();
   return carryOn(session);
 }
 
