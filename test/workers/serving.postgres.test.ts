@@ -47,8 +47,8 @@ describe("behind a load balancer", () => {
     const [large, reply] = ["😀\u0000".repeat(400_000), gate()];
     await cluster.worker(sessionsOf(() => ({ text: ["Hel", "lo ", large], until: reply.opened })));
     const sender = await (await cluster.node()).open("s");
-    await sender.submit("a");
     const text = shown(sender);
+    await sender.submit("a");
     await eventually(() => expect(sender.snapshot().phase).toBe("streaming"));
     await eventually(() => expect(text().length).toBe(6 + large.length));
     await sender.dispose();
