@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import type { SessionToolContext } from "continuo/conductor";
 import { expect, onTestFinished } from "vitest";
-import type { AgentTool, ToolContext } from "../../../src/runtime/index.js";
+import type { AgentTool } from "../../../src/runtime/index.js";
 import { tempDir } from "../../support/temp-dir.js";
 
 /** Calls tools as one session would, and ends with the test. */
