@@ -1,5 +1,6 @@
 import { defineConfig, type Options } from "tsup";
 import { entryPoints } from "./scripts/entry-points.js";
+import { builtinsWithoutRequire, licenceNotices } from "./scripts/inlined-packages.js";
 
 /** How the JavaScript is built, for the package and for the tests of the command alike. */
 export const javascript: Options = {
@@ -8,6 +9,7 @@ export const javascript: Options = {
   target: "node20",
   splitting: true,
   removeNodeProtocol: false,
+  esbuildPlugins: [builtinsWithoutRequire, licenceNotices],
 };
 
 // Bundling what tsc has declared takes seconds. From the source, it compiles once for each barrel.

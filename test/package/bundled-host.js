@@ -1,6 +1,7 @@
 // A host that is bundled into one file. It keeps its session in a store of its own.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { createConductor, toolBox } from "continuo";
+import { codingPrompt } from "continuo/capabilities";
 
 const load = () =>
   existsSync("log.json") ? JSON.parse(readFileSync("log.json", "utf8")) : undefined;
@@ -14,7 +15,12 @@ async function main(baseUrl) {
   writeFileSync("notes.txt", "café\n", "latin1");
   const providers = { mock: { api: "openai-chat", baseUrl } };
   const session = createConductor(
-    { modelId: "mock/model", providers, tools: toolBox("coding") },
+    {
+      modelId: "mock/model",
+      providers,
+      system: await codingPrompt({ workspace: "." }),
+      tools: toolBox("coding"),
+    },
     { store },
   );
   await session.resume("bundled", { create: true });

@@ -113,7 +113,7 @@ describe("with no optional peer", () => {
     const loaded = await tarball().run("node", "start.js");
     const packages = new Set(loaded.match(/(?<=node_modules\/)[^/]+/g));
     expect([...packages].sort()).toEqual(["continuo", "eventemitter3", "ulid"]);
-    expect(loaded).not.toMatch(/child_process|node:http|dist\/(?!chunk|index)/);
+    expect(loaded).not.toMatch(/child_process|node:http|continuo\/dist\/(?!chunk|index)/);
   });
 
   it.each(PEERS)("continuo/%s says to install %s", async (barrel, peer, use) => {
