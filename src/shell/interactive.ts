@@ -1,4 +1,5 @@
 import type { Approver } from "../conductor/index.js";
+import { codeOf } from "../internal/index.js";
 import { type OpenSession, openSession } from "./boot/open-session.js";
 import { type Flags, type Io, isAttended } from "./contract.js";
 import { screenOn } from "./output/screen.js";
@@ -7,25 +8,39 @@ import { confirm } from "./questions.js";
 import { Repl } from "./repl/repl.js";
 
 /** What a person talks to the session through. */
-type Frontend = {
+export type Frontend = {
   /** Resolves to the exit code when the person leaves, or soon after `io.stop` aborts. */
   run(firstPrompt: string): Promise<number>;
   /** One that answers through `conductor.resolveApproval` returns a promise that never settles. */
   approve: Approver;
+  /** For one whose screen a write to standard error would spoil. */
+  warn?: Io["warn"];
 };
 
 /** The one place that decides between frontends. `--repl` always means the plain one. */
-async function chooseFrontend(session: OpenSession, _flags: Flags, io: Io): Promise<Frontend> {
-  return new Repl(session, io);
+async function chooseFrontend(session: OpenSession, flags: Flags, io: Io): Promise<Frontend> {
+  if (flags.repl || !isAttended(io) || io.env.TERM === "dumb") return new Repl(session, io);
+  const { terminalFrontend } = await import("./terminal.js");
+  return terminalFrontend(session, io).catch((error: unknown) => {
+    if (codeOf(error) !== "missing_peer") throw error;
+    const repl = new Repl(session, io);
+    const notice = "For the full interface, install ink@6 and react@19 beside continuo.";
+    return { run: (prompt) => repl.run(prompt, notice), approve: repl.approve.bind(repl) };
+  });
 }
 
 /** Runs a session with a person, and says how to come back to it. */
 export async function runInteractive(prompt: string, flags: Flags, io: Io): Promise<number> {
   let frontend: Frontend | undefined;
-  const session = await openSession(flags, io, {
-    approve: (request, signal) => frontend?.approve(request, signal) ?? "deny",
-    confirm: isAttended(io) ? (question) => confirm(io, question) : undefined,
-  });
+  const warn = (message: string): void => (frontend?.warn ?? io.warn)(message);
+  const session = await openSession(
+    flags,
+    { ...io, warn },
+    {
+      approve: (request, signal) => frontend?.approve(request, signal) ?? "deny",
+      confirm: isAttended(io) ? (question) => confirm(io, question) : undefined,
+    },
+  );
   const { conductor, places } = session;
   try {
     frontend = await chooseFrontend(session, flags, io);

@@ -1,0 +1,80 @@
+import { relative } from "node:path";
+import { localFs } from "../capabilities/index.js";
+import { VERSION } from "../internal/index.js";
+import {
+  type Interactive,
+  type InteractiveOptions,
+  loadWidgets,
+  mountInteractive,
+  processHost,
+} from "../tui/index.js";
+import { pickModel, requireKey } from "./boot/access.js";
+import { sessionsOf } from "./boot/find-session.js";
+import type { OpenSession } from "./boot/open-session.js";
+import { scopeOf } from "./boot/permissions.js";
+import { EXIT, type Io } from "./contract.js";
+import type { Frontend } from "./interactive.js";
+import { explainFault } from "./output/wording.js";
+
+const MAX_FILES = 50_000;
+
+async function filesIn(workspace: string, signal: AbortSignal): Promise<string[]> {
+  const files: string[] = [];
+  for await (const path of localFs().find({ path: workspace, signal })) {
+    if (files.push(relative(workspace, path)) === MAX_FILES) break;
+  }
+  return files.sort();
+}
+
+/** React picks its build as it loads. Commands that the model runs must not inherit the setting. */
+async function loadForProduction(): Promise<void> {
+  const { NODE_ENV } = process.env;
+  process.env.NODE_ENV = "production";
+  await loadWidgets().finally(() => {
+    if (NODE_ENV === undefined) delete process.env.NODE_ENV;
+    else process.env.NODE_ENV = NODE_ENV;
+  });
+}
+
+function optionsOf(session: OpenSession, io: Io): InteractiveOptions {
+  const { conductor, places, access, permissions } = session;
+  return {
+    host: processHost(io),
+    title: `Continuo ${VERSION} · ${places.workspace}`,
+    workspace: places.workspace,
+    sessions: () => sessionsOf(places),
+    files: () => filesIn(places.workspace, io.stop),
+    models: () =>
+      conductor.availableModels().flatMap((it) => (access.usable.has(it.provider) ? it.id : [])),
+    resolveModel(name) {
+      const modelId = pickModel(access, name);
+      requireKey(access, modelId);
+      return modelId;
+    },
+    alwaysAllow: {
+      describe: (request) => scopeOf(request).replace(/^`.*/s, "this command"),
+      grant: permissions.alwaysAllow,
+    },
+    explainFault: (fault) => explainFault(fault, conductor.snapshot().modelId),
+  };
+}
+
+/** The terminal interface. Rejects with the code `missing_peer` if Ink or React is missing. */
+export async function terminalFrontend(session: OpenSession, io: Io): Promise<Frontend> {
+  await loadForProduction();
+  let mounted: Interactive | undefined;
+  return {
+    approve: () => new Promise(() => undefined),
+    warn: (message) => (mounted ? mounted.print(message) : io.warn(message)),
+    async run(prompt) {
+      io.stop.throwIfAborted();
+      mounted = await mountInteractive(session.conductor, { ...optionsOf(session, io), prompt });
+      if (io.stop.aborted) mounted.unmount();
+      io.stop.addEventListener("abort", mounted.unmount);
+      const reason = await mounted.done.finally(() => {
+        mounted = undefined;
+      });
+      return reason === "interrupt" ? EXIT.interrupt : EXIT.ok;
+    },
+  };
+}

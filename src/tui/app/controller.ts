@@ -1,0 +1,205 @@
+import type { ApprovalRequest, SessionConductor } from "../../conductor/index.js";
+import { messageOf, neutralise } from "../../internal/index.js";
+import type { ExitReason, InteractiveOptions, Key, SlashCommand } from "../contract.js";
+import { commandLines, errorLines } from "../lines/row.js";
+import { dim } from "../text/style.js";
+import { wrap } from "../text/wrap.js";
+import { type Answer, answersTo, answerTyped } from "./approval.js";
+import { commandsOf } from "./commands.js";
+import { Composer, stepOf } from "./composer.js";
+import { helpLines } from "./help.js";
+import { type Option, Picker } from "./picker.js";
+import type { Scrollback } from "./scrollback.js";
+
+/** A path, as in `/etc/hosts is wrong`, is a prompt and not a command. */
+const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
+const MAX_DRAFT = 4_000_000;
+
+export type ControllerPorts = {
+  readonly scrollback: Scrollback;
+  redraw(): void;
+  leave(reason: ExitReason): void;
+};
+
+/** Turns keys into edits and into calls of the conductor. The frame is drawn from its fields. */
+export class Controller {
+  readonly composer: Composer;
+  readonly commands: ReadonlyMap<string, SlashCommand>;
+  picker: Pick<Picker<unknown>, keyof Picker<unknown>> | undefined;
+  /** The request on the screen. A key never answers one that has not been drawn. */
+  asking: { readonly request: ApprovalRequest; answer: Answer } | undefined;
+  /** The person's own `!command`. */
+  running: { readonly command: string; readonly stop: AbortController } | undefined;
+  /** Takes the place of the model's name until the next key. */
+  hint: string | undefined;
+  #isLeaving = false;
+
+  constructor(
+    private readonly conductor: SessionConductor,
+    readonly options: InteractiveOptions,
+    private readonly ports: ControllerPorts,
+  ) {
+    this.commands = commandsOf({
+      conductor,
+      options,
+      pick: (title, offered) => this.#pick(title, offered),
+      offer: (text) => this.composer.restore([text]),
+      help: () => ports.scrollback.say(({ width }) => helpLines(this.commands, width)),
+      quit: () => ports.leave("quit"),
+    });
+    this.composer = new Composer({
+      commands: [...this.commands.keys()],
+      listFiles: (found) => this.#attempt(async () => found((await options.files?.()) ?? [])),
+    });
+  }
+
+  print(message: string): void {
+    this.ports.scrollback.say(({ width }) => wrap(dim(neutralise(message)), width));
+    this.ports.redraw();
+  }
+
+  /** Opens the dialog for a request, or closes it. */
+  ask(request: ApprovalRequest | undefined): void {
+    if (request?.id === this.asking?.request.id) return;
+    // What was typed before the question came is no answer to it, even if it spells one.
+    const typed = this.#answerTyped();
+    const answer = typed === "instead" ? typed : this.composer.draft.text.trim() ? "no" : "yes";
+    this.asking = request && { request, answer };
+  }
+
+  press(key: Key): void {
+    const name = key.kind === "key" ? key.name : "";
+    const wasLeaving = this.#isLeaving;
+    [this.hint, this.#isLeaving] = [undefined, false];
+    if (key.kind === "paste" && key.text.length + this.composer.draft.text.length > MAX_DRAFT) {
+      this.print(`That paste was refused: a draft holds ${MAX_DRAFT / 1e6} million characters.`);
+    } else if (this.picker) this.picker.press(key);
+    else if (name === "ctrl+c") this.#interrupt(wasLeaving);
+    else if (!this.composer.choose(name) && !this.#act(name)) {
+      const before = this.composer.draft.text;
+      this.composer.edit(key);
+      if (this.asking && this.composer.draft.text !== before)
+        this.asking.answer = this.#answerTyped();
+    }
+  }
+
+  /** Handles an input as if it were typed. One that is refused goes back to the editor. */
+  send(input: string, mode: "steer" | "followUp" = "steer"): void {
+    const text = input.trim();
+    if (!text) return;
+    const [, name, argument = ""] = SLASH_COMMAND.exec(text) ?? [];
+    const command = this.commands.get(name?.toLowerCase() ?? "");
+    const handle = async (): Promise<void> => {
+      if (command) {
+        const said = await command.run(argument);
+        if (said) this.print(said);
+      } else if (name) throw new Error(`There is no /${name}. /help lists the commands.`);
+      else if (text.startsWith("!")) await this.#runCommand(text);
+      else if (this.conductor.isBusy()) this.conductor.enqueue(input, mode);
+      else await this.conductor.submit(input);
+    };
+    this.#attempt(handle, () => this.composer.restore(command ? [] : [input]));
+  }
+
+  #act(name: string): boolean {
+    const { conductor, composer, asking } = this;
+    const isEmpty = composer.draft.text === "";
+    const step = stepOf(name);
+    if (name === "enter" && composer.continueLine()) return true;
+    if (asking && step) this.#moveAnswer(asking, step);
+    else if (asking && name === "enter") this.#answer(asking.request, asking.answer);
+    else if (name === "enter") this.send(composer.take());
+    else if (name === "tab" && conductor.isBusy()) this.send(composer.take(), "followUp");
+    else if (name === "escape") this.#stop();
+    else if (name === "shift+tab") this.#attempt(async () => conductor.cycleThinkingLevel());
+    else if (name === "ctrl+d" && isEmpty) this.ports.leave("quit");
+    else if (name === "ctrl+o") {
+      if (!this.ports.scrollback.expand()) this.hint = "Nothing is folded";
+    } else if (step === -1 && isEmpty && conductor.pendingCount() > 0) {
+      this.#attempt(async () => composer.restore([conductor.dequeueLast() ?? ""]));
+    } else return false;
+    return true;
+  }
+
+  #answerTyped(): Answer {
+    return answerTyped(this.composer.draft.text, this.options.alwaysAllow !== undefined);
+  }
+
+  #moveAnswer(asking: NonNullable<Controller["asking"]>, step: number): void {
+    const answers = answersTo(asking.request, this.composer.draft.text, this.options.alwaysAllow);
+    const at = answers.findIndex(({ answer }) => answer === asking.answer);
+    asking.answer = answers[at + step]?.answer ?? asking.answer;
+  }
+
+  #answer(request: ApprovalRequest, answer: Answer): void {
+    const typed = answer === this.#answerTyped() ? this.composer.take() : "";
+    const decision = {
+      yes: "allow",
+      always: "allow",
+      no: "deny",
+      instead: { deny: typed },
+    } as const;
+    this.asking = undefined;
+    this.#attempt(async () => {
+      if (answer === "always") this.options.alwaysAllow?.grant(request);
+      await this.conductor.resolveApproval(request.id, decision[answer]);
+    });
+  }
+
+  /** Stops all work. What was queued goes back to the editor, or it would start a turn at once. */
+  #stop(): boolean {
+    const { conductor, running } = this;
+    running?.stop.abort();
+    if (!conductor.isBusy() && !this.asking) return running !== undefined;
+    this.#attempt(async () => {
+      const queued = conductor.pendingInputs().map(({ text }) => text);
+      conductor.clearQueue();
+      this.composer.restore(queued);
+      conductor.abort();
+    });
+    return true;
+  }
+
+  #interrupt(wasLeaving: boolean): void {
+    if (wasLeaving) this.ports.leave("interrupt");
+    else if (this.composer.take() !== "") {
+      if (this.asking) this.asking.answer = "no";
+    } else if (!this.#stop()) {
+      [this.hint, this.#isLeaving] = ["Press Ctrl-C again to leave", true];
+    }
+  }
+
+  async #runCommand(text: string): Promise<void> {
+    if (this.running) throw new Error("A command is running. Wait for it, or stop it with Esc.");
+    const command = text.replace(/^!!?\s*/, "");
+    const [stop, excludeFromContext] = [new AbortController(), text.startsWith("!!")];
+    this.running = { command, stop };
+    const { output, exitCode } = await this.conductor
+      .executeBash(command, { excludeFromContext, signal: stop.signal })
+      .finally(() => {
+        this.running = undefined;
+      });
+    if (excludeFromContext) {
+      this.ports.scrollback.say((layout) => commandLines([command, output, exitCode], layout));
+    }
+  }
+
+  #pick<Value>(title: string, offered: readonly Option<Value>[]): Promise<Value | undefined> {
+    return new Promise((resolve) => {
+      this.picker = new Picker(title, offered, (value) => {
+        this.picker = undefined;
+        resolve(value);
+      });
+      this.ports.redraw();
+    });
+  }
+
+  #attempt(work: () => Promise<unknown>, onFailure?: () => void): void {
+    void work()
+      .catch((error: unknown) => {
+        this.ports.scrollback.say(({ width }) => errorLines(messageOf(error), width));
+        onFailure?.();
+      })
+      .finally(this.ports.redraw);
+  }
+}

@@ -1,0 +1,143 @@
+import type { ReactElement } from "react";
+import type { ApprovalRequest } from "../../conductor/index.js";
+import type { View } from "../../view/index.js";
+import type { TerminalSize } from "../contract.js";
+import type { Draft } from "../input/draft.js";
+import { type Question, questionOf } from "../lines/approval.js";
+import { type Caret, draftLines } from "../lines/draft.js";
+import { count } from "../lines/fold.js";
+import { type Choice, menuLines } from "../lines/menu.js";
+import { dim, type Style, style } from "../text/style.js";
+import { hang } from "../text/wrap.js";
+import { type Boxes, boxesOf, footerOf, PANEL_INSET } from "../widgets/boxes.js";
+import type { Toolkit } from "../widgets/toolkit.js";
+import { answersTo } from "./approval.js";
+import type { Controller } from "./controller.js";
+import type { Scrollback } from "./scrollback.js";
+
+/** Rows of the screen, with the cursor among them. */
+export type Docked = { readonly lines: readonly string[]; readonly caret: Caret };
+
+/** Below this many columns, borders would take too much of the room. */
+const BORDERED_FROM = 24;
+const MENU_HEIGHT = 8;
+
+/** The bottom of the screen: a picker, or the editor and any approval, over a menu or the footer. */
+export class Dock {
+  readonly #boxes: Boxes;
+  /** Ink's layout is the dearest part of a frame, and most frames change none of these. */
+  readonly #drawn = new Map<string, { readonly props: string; readonly lines: string[] }>();
+  #question: (Question & { readonly key: string }) | undefined;
+  #printedId: string | undefined;
+
+  constructor(
+    private readonly toolkit: Toolkit,
+    private readonly controller: Controller,
+    private readonly scrollback: Scrollback,
+  ) {
+    this.#boxes = boxesOf(toolkit, true);
+  }
+
+  draw(view: View, size: TerminalSize): Docked {
+    const { picker, asking, composer } = this.controller;
+    const inset = size.columns < BORDERED_FROM ? 0 : PANEL_INSET;
+    const inner = { columns: size.columns - inset, rows: size.rows };
+    const panel = (slot: string, tone: Style, lines: readonly string[]): readonly string[] =>
+      inset > 0 ? this.#ink(slot, this.#boxes.Panel, { lines, tone, width: size.columns }) : lines;
+
+    const dialog = asking && !picker ? panel("dialog", "yellow", this.#approval(inner)) : [];
+    const { lines, caret } = picker ? this.#picker(inner) : this.#editor(view, inner);
+    const tone = picker ? "cyan" : composer.draft.text.startsWith("!") ? "magenta" : "dim";
+    const row = dialog.length + caret.row + Math.sign(inset);
+    return {
+      lines: [...dialog, ...panel("input", tone, lines), ...this.#below(view, size)],
+      caret: { row, column: caret.column + inset / 2 },
+    };
+  }
+
+  #ink<Props extends { readonly width: number }>(
+    slot: string,
+    component: (props: Props) => ReactElement,
+    props: Props,
+  ): string[] {
+    const [known, key] = [this.#drawn.get(slot), JSON.stringify(props)];
+    if (known?.props === key) return known.lines;
+    const { renderToString, h } = this.toolkit;
+    const lines = renderToString(h(component, props), { columns: props.width }).split("\n");
+    this.#drawn.set(slot, { props: key, lines });
+    return lines;
+  }
+
+  #editor({ busy }: View, { columns, rows }: TerminalSize): Docked {
+    const { composer, asking } = this.controller;
+    composer.width = columns - 2;
+    const idle = busy ? "Type to steer" : "Ask anything. / commands, @ files, ! shell";
+    const height = asking ? 2 : Math.max(1, Math.floor(rows / 3));
+    return field(composer.draft, asking ? "Or say what to do instead" : idle, columns, height);
+  }
+
+  #picker({ columns, rows }: TerminalSize): Docked {
+    const { title = "", query, matches = [], selected = 0 } = this.controller.picker ?? {};
+    const { lines, caret } = field(query ?? { text: "", cursor: 0 }, "Type to filter", columns, 1);
+    const height = Math.max(1, Math.min(MENU_HEIGHT + 2, rows - 6));
+    const menu = menuLines(matches, selected, { width: columns, height });
+    return {
+      lines: [style("bold", title), ...lines, ...(menu.length > 0 ? menu : [dim("  No match")])],
+      caret: { ...caret, row: 1 },
+    };
+  }
+
+  #approval({ columns: width, rows }: TerminalSize): string[] {
+    const { asking, composer, options } = this.controller;
+    if (!asking) return [];
+    const { request } = asking;
+    const { title, body } = this.#questionOf(request, width);
+    const answers = answersTo(request, composer.draft.text, options.alwaysAllow);
+    const selected = answers.findIndex(({ answer }) => answer === asking.answer);
+    const menu = menuLines(answers, selected, { width, height: answers.length });
+    const around = 12;
+    if (title.length + body.length + around <= rows) return [...title, ...body, "", ...menu];
+    // What does not fit is not cut: all of it goes where it can be scrolled through.
+    if (this.#printedId !== request.id) {
+      this.scrollback.say((layout) => Object.values(questionOf(request, layout)).flat());
+    }
+    this.#printedId = request.id;
+    return [...title, dim(`${count(body.length, "line")}, shown above`), ...menu];
+  }
+
+  #questionOf(request: ApprovalRequest, width: number): Question {
+    const key = `${request.id} ${width}`;
+    const { workspace } = this.controller.options;
+    if (this.#question?.key !== key) {
+      this.#question = { key, ...questionOf(request, { width, workspace }) };
+    }
+    return this.#question;
+  }
+
+  #below(view: View, { columns: width, rows }: TerminalSize): readonly string[] {
+    const { composer, commands, picker, asking, hint } = this.controller;
+    const { completion, selected } = composer;
+    if (completion && completion.items.length > 0 && !picker) {
+      const height = Math.max(1, Math.min(MENU_HEIGHT, rows - 6));
+      const choiceOf = (item: string): Choice =>
+        completion.kind === "file"
+          ? { label: item }
+          : { label: `/${item}`, hint: commands.get(item)?.description };
+      const choices = completion.items.map(choiceOf);
+      return menuLines(choices, selected, { width: width - 2, height }).map((line) => `  ${line}`);
+    }
+    const { left, right } = footerOf(view);
+    const place = picker && `${picker.matches.length} to choose from · ↑↓ Enter · Esc cancels`;
+    const keys = place ?? (asking && "↑↓ Enter · Esc stops the turn");
+    const said = hint ? style("yellow", hint) : keys ? dim(keys) : left;
+    return this.#ink("footer", this.#boxes.Spread, { left: `  ${said}`, right, width: width - 2 });
+  }
+}
+
+function field(draft: Draft, placeholder: string, width: number, height: number): Docked {
+  const { lines, caret } = draftLines(draft, width - 2, height);
+  return {
+    lines: hang(style("cyan", "> "), draft.text ? lines : [dim(placeholder)]),
+    caret: { ...caret, column: caret.column + 2 },
+  };
+}

@@ -1,0 +1,27 @@
+import type { SlashCommand } from "../contract.js";
+import { dim, style } from "../text/style.js";
+import { hang, pad, wrap } from "../text/wrap.js";
+
+const COLUMN = 14;
+
+const KEYS: readonly (readonly [string, string])[] = [
+  ["Enter", "Send. During a turn, steer it"],
+  ["Tab", "Complete. During a turn, send when it ends"],
+  ["Shift-Enter", "New line. So are Alt-Enter, Ctrl-J, and \\ then Enter"],
+  ["Esc", "Stop the turn"],
+  ["Up, Down", "Earlier prompts. Up also takes back a queued one"],
+  ["@", "Mention a file"],
+  ["!command", "Run it and show the model its output. !! keeps it private"],
+  ["Shift-Tab", "Next thinking level"],
+  ["Ctrl-O", "Show all of the last folded output"],
+  ["Ctrl-C", "Clear the draft, or stop the turn. Twice, leave"],
+];
+
+export function helpLines(commands: ReadonlyMap<string, SlashCommand>, width: number): string[] {
+  const entry = ([term, meaning]: readonly [string, string]): string[] =>
+    width < 3 * COLUMN
+      ? wrap(`${style("cyan", term)} ${dim(meaning)}`, width)
+      : hang(pad(`${style("cyan", term)} `, COLUMN), wrap(meaning, width - COLUMN));
+  const listed = [...commands].flatMap(([name, it]) => entry([`/${name}`, it.description]));
+  return [...listed, "", ...KEYS.flatMap(entry)];
+}

@@ -1,0 +1,43 @@
+import { neutralise, oneLine } from "../../internal/index.js";
+import type { View } from "../../view/index.js";
+import { fold } from "../lines/fold.js";
+import { dim, style } from "../text/style.js";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+export const SPIN_MS = 100;
+
+function brief(text: string): string {
+  return oneLine(neutralise(text.slice(0, 1000)), 200);
+}
+
+/** What the session is doing, if it needs no one meanwhile. */
+export function activityOf(view: View, command: string | undefined): string | undefined {
+  const { retry, phase, live } = view;
+  if (view.approvals.length > 0) return undefined;
+  if (command !== undefined) return `Running ${brief(command)}`;
+  if (!view.busy) return undefined;
+  if (retry) return style("yellow", `Retry ${retry.attempt}: ${brief(retry.fault.message)}`);
+  if (phase === "condensing") return "Condensing";
+  const last = live.at(-1);
+  return last?.kind === "assistant" && !last.text ? "Thinking" : "Working";
+}
+
+/** The lines between the conversation and the editor. */
+export function statusLines(view: View, activity: string | undefined, elapsedMs: number): string[] {
+  const queued = view.queue.map(({ mode, text }) =>
+    dim(`↳ ${mode === "steer" ? "steer" : "next"}: ${brief(text)}`),
+  );
+  const lines = fold(queued, -3);
+  if (activity) {
+    const spinner = style("cyan", SPINNER.charAt((elapsedMs / SPIN_MS) % SPINNER.length));
+    const seconds = Math.floor(elapsedMs / 1000);
+    const time = seconds < 60 ? `${seconds}s` : `${Math.floor(seconds / 60)}m ${seconds % 60}s`;
+    return [`${spinner} ${activity} ${dim(`${time} · Esc stops`)}`, ...lines];
+  }
+  if (view.approvals.length > 0) return lines;
+  if (view.interrupted || queued.length > 0) {
+    return [style("yellow", "This session has unfinished work. /continue finishes it."), ...lines];
+  }
+  const canRetry = view.fault?.kind === "model" && view.fault.code !== "turn_limit";
+  return canRetry ? [dim("/continue tries again.")] : [];
+}

@@ -1,0 +1,27 @@
+export type {
+  AlwaysAllow,
+  ExitReason,
+  Interactive,
+  InteractiveOptions,
+  Key,
+  SlashCommand,
+  TerminalHost,
+  TerminalListener,
+  TerminalSize,
+  Widget,
+  WidgetElement,
+  Widgets,
+} from "./contract.js";
+export { type Completion, type CompletionSources, complete } from "./input/complete.js";
+export {
+  type Draft,
+  EDITOR_BINDINGS,
+  type EditorAction,
+  editDraft,
+} from "./input/draft.js";
+export { fuzzyFilter } from "./input/fuzzy.js";
+export { type KeyDecoder, keyDecoder } from "./input/keys.js";
+export { loadWidgets, mountInteractive } from "./load.js";
+export { type ProcessHostOptions, processHost } from "./process-host.js";
+export { displayWidth, graphemes } from "./text/measure.js";
+export { truncate, wrap } from "./text/wrap.js";

@@ -1,0 +1,47 @@
+import type { SessionConductor } from "../conductor/index.js";
+import { importPeer, once } from "../internal/index.js";
+import type { Interactive, InteractiveOptions, Widgets } from "./contract.js";
+import { processHost } from "./process-host.js";
+import type { Toolkit } from "./widgets/toolkit.js";
+
+const loadToolkit = once(
+  (): Promise<Toolkit> =>
+    importPeer("The terminal interface", "ink@6 react@19", async () => {
+      const [{ Box, Text, renderToString }, { createElement }] = await Promise.all([
+        import("ink"),
+        import("react"),
+      ]);
+      return { Box, Text, renderToString, h: createElement };
+    }),
+);
+
+/**
+ * Loads the Ink components. Rejects with the code `missing_peer` if Ink or React is not installed.
+ * `colors` defaults to what standard output and `NO_COLOR` allow.
+ */
+export async function loadWidgets(options: { readonly colors?: boolean } = {}): Promise<Widgets> {
+  const toolkit = await loadToolkit();
+  const { publicWidgets } = await import("./widgets/public-widgets.js");
+  return publicWidgets(toolkit, options.colors ?? processHost().colors);
+}
+
+/**
+ * Puts a session in front of a person, and resolves once the first frame is drawn. Give the
+ * conductor `approve: "manual"`, or an approver that leaves the answer to `resolveApproval`.
+ * Rejects with the code `missing_peer` if Ink or React is not installed.
+ *
+ * @example
+ * ```ts
+ * const { done } = await mountInteractive(session, { host: processHost() });
+ * await done;
+ * await session.dispose();
+ * ```
+ */
+export async function mountInteractive(
+  conductor: SessionConductor,
+  options: InteractiveOptions = {},
+): Promise<Interactive> {
+  const toolkit = await loadToolkit();
+  const { mount } = await import("./app/mount.js");
+  return mount(conductor, options.host ?? processHost(), toolkit, options);
+}
