@@ -5,6 +5,7 @@ import type {
   ApprovalRequest,
   BashOutcome,
   Decision,
+  DisposeOptions,
   ExecuteBashOptions,
   ForkOptions,
   InputOptions,
@@ -110,5 +111,5 @@ export interface SessionConductor extends AsyncDisposable {
   /** Resolves when everything is stored, and rejects if it cannot be. */
   flush(): Promise<void>;
   /** Stops any turn, flushes, and ends what tools left running. Rejects if the store still fails. */
-  dispose(): Promise<void>;
+  dispose(options?: DisposeOptions): Promise<void>;
 }

@@ -93,7 +93,7 @@ export function createConductor(
     resolveApproval: (id, decision) => resolveApproval(session, id, decision),
 
     flush: () => flush(session),
-    dispose: () => dispose(session),
+    dispose: (disposeOptions) => dispose(session, disposeOptions),
     [Symbol.asyncDispose]: () => dispose(session),
   };
 }

@@ -22,6 +22,12 @@ export function faultWith(fields: ConductorFault): ConductorFault {
 
 export const ABORTED: ConductorFault = conductorFault("aborted", "The turn was aborted.");
 
+export const INTERRUPTED: ConductorFault = faultWith({
+  kind: "aborted",
+  code: "interrupted",
+  message: "The turn was interrupted by a shutdown, and can be continued.",
+});
+
 export function isConflict(error: unknown): boolean {
   return codeOf(error) === "conflict";
 }

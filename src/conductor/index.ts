@@ -12,6 +12,7 @@ export {
   type ApprovalRequest,
   type BashOutcome,
   type Decision,
+  type DisposeOptions,
   type ExecuteBashOptions,
   type ForkOptions,
   type InputOptions,

@@ -1,6 +1,6 @@
 import { messageOf } from "../../internal/index.js";
 import { ConductorError } from "../conductor-error.js";
-import type { ResumeOptions } from "../contract/inputs.js";
+import type { DisposeOptions, ResumeOptions } from "../contract/inputs.js";
 import { damageFault, isConflict, storeFault } from "../faults.js";
 import type { Session } from "../session/session.js";
 import { checkSessionId } from "../session-id.js";
@@ -41,10 +41,11 @@ export async function flush(session: Session): Promise<void> {
   if (failure) throw notStored(failure.error);
 }
 
-export function dispose(session: Session): Promise<void> {
+export function dispose(session: Session, { graceMs }: DisposeOptions = {}): Promise<void> {
   session.disposal ??= (async () => {
     const { toolkit, announcer } = session;
     while (session.switching) await session.switching;
+    if (graceMs !== undefined) await session.runner.interrupt(graceMs);
     await stopWork(session);
     try {
       await storeUnlessTakenOver(session);

@@ -54,3 +54,12 @@ export type ResumeOptions = {
   /** Starts an empty session under that id, instead of rejecting. */
   readonly create?: boolean;
 };
+
+/** What `dispose` does with a running turn. */
+export type DisposeOptions = {
+  /**
+   * Leaves the turn for `continueTurn()` instead of aborting it. The running request or calls have
+   * this long to finish, and are then cut short as by a crash.
+   */
+  readonly graceMs?: number;
+};

@@ -27,6 +27,7 @@ export class Journal {
   #inDoubt: readonly TranscriptRecord[] = [];
   #lock: SessionLock | undefined;
   #keepLock = false;
+  #sealed = false;
   /** Store operations run one at a time, behind this. It never rejects. */
   #tail: Promise<unknown> = Promise.resolve();
   #nextWrite: Promise<void> | undefined;
@@ -44,7 +45,12 @@ export class Journal {
   /** Takes effect in memory at once, and goes out with the next flush. */
   record(fact: Fact): void {
     this.log.apply(fact);
-    this.#unwritten.push(fact);
+    if (!this.#sealed) this.#unwritten.push(fact);
+  }
+
+  /** Keeps all that is recorded from now on out of the store, as if the process had died here. */
+  seal(): void {
+    this.#sealed = true;
   }
 
   /** Forgets unwritten facts as if they had never been recorded. */

@@ -1,4 +1,4 @@
-import { faultWith } from "../faults.js";
+import { faultWith, INTERRUPTED } from "../faults.js";
 import type { Session } from "../session/session.js";
 import { condense, condenseFault, dropImages } from "./condensing.js";
 import { backOff, chargeFailure } from "./meter.js";
@@ -82,6 +82,7 @@ export async function closeTurn(session: Session, turn: Turn): Promise<void> {
   const { scribe } = session;
   turn.closing = true;
   if (turn.unstored) return;
+  if (turn.fault === INTERRUPTED) return scribe.store();
   if (turn.fault || scribe.log.parked.length === 0) {
     scribe.record({ kind: "turn", status: turn.fault?.kind === "model" ? "failed" : "settled" });
     closeOpenCalls(session);

@@ -1,10 +1,13 @@
 import type { ConductorFault, ConductorState } from "../contract/state.js";
-import { ABORTED, wouldRepeat } from "../faults.js";
+import { ABORTED, INTERRUPTED, wouldRepeat } from "../faults.js";
 import type { Session } from "../session/session.js";
 import { type Job, promptJob } from "./jobs.js";
 import { Turn } from "./turn.js";
 
 type Caller = { resolve(state: ConductorState): void; reject(error: unknown): void };
+
+/** A timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs one job at a time under the session's lock, then the queue, and says when it is idle. */
 export class Runner {
@@ -52,6 +55,23 @@ export class Runner {
       void this.session.scribe.store();
     }
     this.cancel(ABORTED);
+  }
+
+  /** Stops before the next request or call, or else after `graceMs`, and leaves the turn open. */
+  async interrupt(graceMs: number): Promise<void> {
+    this.leaving = true;
+    const timer = setTimeout(() => this.#cutShort(), Math.min(graceMs, LONGEST_TIMER_MS));
+    if (this.turn) this.turn.interrupting = true;
+    await this.rested();
+    clearTimeout(timer);
+  }
+
+  #cutShort(): void {
+    const { turn } = this;
+    if (!turn || turn.closing || turn.signal.aborted) return;
+    // What an abort leaves behind would make the turn look finished.
+    if (turn.conversing) this.session.scribe.journal.seal();
+    this.cancel(INTERRUPTED);
   }
 
   cancel(fault: ConductorFault): void {

@@ -1,6 +1,7 @@
 import type { ToolCall } from "../../gateway/index.js";
 import { OUTCOME_UNKNOWN } from "../../internal/index.js";
 import type { ToolOutcome } from "../../runtime/index.js";
+import { INTERRUPTED } from "../faults.js";
 import type { Session } from "../session/session.js";
 import { authorize } from "./authorize.js";
 import { condenseIfDue } from "./condensing.js";
@@ -12,6 +13,7 @@ import type { Turn } from "./turn.js";
 export async function beforeModel(session: Session, turn: Turn): Promise<"proceed" | "pause"> {
   const { scribe, bridge, announcer } = session;
   bridge.absorb();
+  if (turn.interrupting) turn.halt(INTERRUPTED);
   const hasAsked = turn.requests > 0;
   const mayAsk = (): boolean =>
     !(hasAsked && scribe.log.queue.some(({ mode }) => mode === "steer")) &&
@@ -38,6 +40,7 @@ export async function beforeTool(
 ): Promise<"proceed" | "pause" | ToolOutcome> {
   const { scribe, bridge, toolkit, announcer } = session;
   bridge.absorb();
+  if (turn.interrupting) turn.halt(INTERRUPTED);
   if (turn.fault) return "pause";
   const isOpen = scribe.log.tree.openCalls().some(({ id }) => id === call.id);
   if (!isOpen || scribe.log.calls.get(call.id)?.started) return standIn(OUTCOME_UNKNOWN);

@@ -10,6 +10,8 @@ export class Turn {
   conversing = false;
   /** Its outcome is decided, and only the closing write remains. */
   closing = false;
+  /** It may finish what is running, and begins no further request or call. */
+  interrupting = false;
   /** Model requests so far, failed ones and summaries included. */
   requests = 0;
   /** After condensing fails, it is not tried again until the context has grown to this size. */
