@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { AgentMessage } from "../../gateway/index.js";
+import { toolCallsOf } from "../../internal/index.js";
 import type { ModelRequest } from "../scripted-model.js";
 import type { Rewrite } from "./masking.js";
 
@@ -21,12 +22,24 @@ export function requestLines(request: ModelRequest, mask: Rewrite): string[] {
         `${description}\n${JSON.stringify(parameters)}`,
       ],
     ),
-    ...messages.map(messageSection),
+    ...inCallOrder(messages).map(messageSection),
   ];
   return sections.flatMap(([heading, body]) => {
     const lines = body === undefined ? [] : mask(body).split("\n");
     return [mask(heading), ...lines.map((line) => `  ${line}`)];
   });
+}
+
+/** Read-only calls run at once, so the order in which their results arrived is chance. */
+function inCallOrder(messages: readonly AgentMessage[]): AgentMessage[] {
+  let [reply, callIds] = [0, [] as string[]];
+  const placed = messages.map((message, at) => {
+    if (message.role === "toolResult")
+      return { message, reply, call: callIds.indexOf(message.toolCallId) };
+    [reply, callIds] = [at, toolCallsOf(message).map(({ id }) => id)];
+    return { message, reply, call: -1 };
+  });
+  return placed.sort((a, b) => a.reply - b.reply || a.call - b.call).map(({ message }) => message);
 }
 
 function messageSection(message: AgentMessage): Section {

@@ -1,5 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { createConductor, defineTool } from "continuo";
 import { type AgentConfig, type AgentTool, createAgent, type InvokeModel } from "continuo/runtime";
 import {
   type CassetteOptions,
@@ -152,4 +153,34 @@ describe("recordModel and replayModel", () => {
 
     await expect(replayModel(file)).rejects.toThrow(reason);
   });
+});
+
+it("calls that finish in another order than when they were recorded are no drift", async () => {
+  const file = join(tempDir(), "order.json");
+  function run(invokeModel: InvokeModel, slow: string) {
+    let other = () => {};
+    const otherEnded = new Promise<void>((resolve) => {
+      other = resolve;
+    });
+    const tools = ["a", "b"].map((name) =>
+      defineTool({
+        name,
+        description: "Looks.",
+        parameters: { type: "object" },
+        readOnly: true,
+        execute: () => (name === slow ? otherEnded.then(() => name) : name),
+      }),
+    );
+    const session = createConductor({ modelId: "test/fake", tools }, { invokeModel });
+    session.subscribe(({ kind }) => kind === "tool_end" && other());
+    return session.submit("Look");
+  }
+  const recording = recordModel({
+    invokeModel: scriptedModel([{ toolCalls: [{ name: "a" }, { name: "b" }] }, "Ok."]),
+  });
+  await run(recording, "a");
+  await recording.save(file);
+  const replay = await replayModel(file);
+  expect((await run(replay, "b")).fault).toBeUndefined();
+  replay.assertDone();
 });
