@@ -10,7 +10,8 @@ import type {
 } from "../conductor/index.js";
 import { tailOf } from "./text.js";
 
-const PROGRESS_KEPT = 16_384;
+/** How much of a call's progress a `reset` holds. A view keeps as much, so early and late ones agree. */
+export const PROGRESS_KEPT = 16_384;
 
 type GrowingCall = { readonly id: string; readonly name: string; argumentsText: string };
 

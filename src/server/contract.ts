@@ -1,4 +1,10 @@
-import type { Decision, ForkOptions, InputOptions, QueueMode } from "../conductor/index.js";
+import type {
+  Decision,
+  DisposeOptions,
+  ForkOptions,
+  InputOptions,
+  QueueMode,
+} from "../conductor/index.js";
 import type { SignalSource } from "../view/index.js";
 
 /**
@@ -25,7 +31,7 @@ export interface ServedSession extends SignalSource {
    */
   flush?(): Promise<void>;
   /** Called on eviction and on `close()`. A stand-in lets go of its subscription and stops no turn. */
-  dispose(): unknown;
+  dispose(options?: DisposeOptions): unknown;
 }
 
 /** What a request asks of a session: the last segment of its path. */
@@ -89,6 +95,9 @@ export type SessionHandlerOptions = {
 /** Serves every path that ends in `/<sessionId>/<action>`, wherever it is mounted. Never rejects. */
 export interface SessionHandler {
   (request: Request): Promise<Response>;
-  /** Ends every stream and disposes every open session. Later requests get a 503. */
-  close(): Promise<void>;
+  /**
+   * Disposes every open session and ends its streams; later requests get a 503. A running turn is left
+   * to be continued, after its current request or calls have had `graceMs` (default 25,000) to finish.
+   */
+  close(options?: DisposeOptions): Promise<void>;
 }

@@ -1,3 +1,4 @@
+import type { DisposeOptions } from "../conductor/index.js";
 import { isRecord } from "../internal/index.js";
 import type {
   SessionAccess,
@@ -6,6 +7,7 @@ import type {
   SessionHandlerOptions,
 } from "./contract.js";
 import { readJson } from "./http/body.js";
+import { withHeaders } from "./http/headers.js";
 import { admitOrigin, preflightResponse } from "./http/origins.js";
 import { failureResponse, Refusal } from "./http/refusal.js";
 import { ROUTES } from "./routes.js";
@@ -16,11 +18,8 @@ import { type Settings, settingsOf } from "./settings.js";
 /** The id is one that a conductor accepts, and so is safe as a file name. */
 const PATH = /\/(\w[\w.-]{0,127})\/([a-z-]+)$/;
 
-const COMMON_HEADERS = {
-  // `no-transform` also keeps compressing proxies from holding events back.
-  "cache-control": "no-store, no-transform",
-  "x-content-type-options": "nosniff",
-};
+/** Within the 30 seconds that platforms commonly give a process to stop. */
+const GRACE_MS = 25_000;
 
 /**
  * Serves sessions over HTTP, as a standard `(Request) => Response` function.
@@ -52,7 +51,9 @@ export function createSessionHandler(options: SessionHandlerOptions): SessionHan
       return withHeaders(failureResponse(error, report), cors);
     }
   }
-  return Object.assign(handle, { close: () => pool.close() });
+  return Object.assign(handle, {
+    close: ({ graceMs = GRACE_MS }: DisposeOptions = {}) => pool.close({ graceMs }),
+  });
 }
 
 async function serve(request: Request, settings: Settings, pool: Pool): Promise<Response> {
@@ -78,11 +79,11 @@ async function serve(request: Request, settings: Settings, pool: Pool): Promise<
   const visit = route(method === "POST" ? await readJson(request, limits.bodyBytes) : undefined);
   return pool.use({ sessionId: access.sessionId, tenant }, async (open) =>
     visit({
-      request,
       feed: open.feed,
-      lifetimeMs: limits.streamMs,
       commands: new Commands(open, report),
-      isLocal: open.session.flush !== undefined,
+      signal: request.signal,
+      lastEventId: request.headers.get("last-event-id"),
+      lifetimeMs: limits.streamMs,
     }),
   );
 }
@@ -95,12 +96,4 @@ function accessOf({ url }: Request): SessionAccess {
     "not_found",
     `The path must end in /<sessionId>/<action>. An id has up to 128 letters, digits, "_", "-" or "."; the actions are ${Object.keys(ROUTES).join(", ")}.`,
   );
-}
-
-/** A copy, since the headers of a host's own response may be immutable. */
-function withHeaders(original: Response, headers: Record<string, string>): Response {
-  const response = new Response(original.body, original);
-  for (const [name, value] of Object.entries({ ...COMMON_HEADERS, ...headers }))
-    response.headers.set(name, value);
-  return response;
 }

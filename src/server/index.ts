@@ -15,3 +15,4 @@ export {
   nodeRequestOf,
   toNodeListener,
 } from "./node-listener.js";
+export { agUiResponse, aiSdkResponse } from "./protocol-responses.js";

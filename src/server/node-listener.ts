@@ -58,7 +58,9 @@ async function relay(
   // Destroying a request that is refused halfway would take the answer down with the socket.
   const upload = incoming.iterator({ destroyOnReturn: false });
   const request = requestOf(incoming, upload, left.signal);
-  const response = request ? await handler(request) : new Response(null, { status: 400 });
+  const response = request
+    ? await handler(request).catch(failed)
+    : new Response(null, { status: 400 });
   void upload.return?.().then(() => incoming.resume());
 
   outgoing.statusCode = response.status;
@@ -67,6 +69,12 @@ async function relay(
   }
   if (response.body) await pump(response.body, outgoing, left.signal);
   outgoing.end();
+}
+
+/** A session handler never rejects, but a host's own routes around it may. */
+function failed(error: unknown): Response {
+  console.error(error);
+  return new Response(null, { status: 500 });
 }
 
 /** Nothing, if the host name or the method is one that a `Request` cannot have. */

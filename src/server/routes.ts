@@ -10,8 +10,7 @@ import type { Commands } from "./sessions/commands.js";
 /** What a route has to work with, once its session is open. */
 export type Visit = StreamSetting & {
   readonly commands: Commands;
-  /** Whether the view shows a command's effect as soon as it is stored. A stand-in's may lag. */
-  readonly isLocal: boolean;
+  readonly lastEventId?: string | null;
 };
 
 /** Checks a body, before any session is opened for it, and gives what to do with the session. */
@@ -31,7 +30,7 @@ function command<T>(
 }
 
 function signals(visit: Visit): Response {
-  const frames = visit.feed.framesAfter(visit.request.headers.get("last-event-id"));
+  const frames = visit.feed.framesAfter(visit.lastEventId);
   return eventStream(() => frames.next().value, visit);
 }
 

@@ -1,12 +1,10 @@
 import type { EntryMessage, PartialReply, ResetSignal, SessionStatus } from "../conductor/index.js";
+import { PROGRESS_KEPT } from "../internal/recap.js";
 import { tailOf } from "../internal/text.js";
 import { NO_USAGE } from "../internal/usage.js";
 import type { Row, View, ViewSignal, Workings } from "./contract.js";
 import { EMPTY_THREAD, extendThread } from "./entry-rows.js";
 import { liveRows, shallowEqual } from "./live-rows.js";
-
-/** As much as a `reset` holds, so that early and late subscribers agree. */
-const PROGRESS_KEPT = 16_384;
 
 const NO_REPLY: PartialReply = { text: "", thinking: "", toolCalls: [] };
 

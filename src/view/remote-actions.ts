@@ -4,6 +4,9 @@ import type { RemoteSession } from "./remote-contract.js";
 
 /** With the waits between them, enough to outlast a restart of ten seconds or so. */
 const RESENDS = 7;
+/** A post on a connection that died without a word would hold up every action behind it. */
+const PATIENCE_MS = 45_000;
+const SLOWEST_BYTES_PER_MS = 10;
 
 type Actions = Omit<RemoteSession, "subscribe" | "getSnapshot" | "reconnect">;
 
@@ -13,7 +16,10 @@ export function remoteActions(link: Link): Actions {
     const call = { body: JSON.stringify(fields), headers: { "content-type": "application/json" } };
     for (let failures = 0; ; failures++) {
       try {
-        await link.request(action, call);
+        const signal = AbortSignal.timeout(
+          PATIENCE_MS + Math.ceil(call.body.length / SLOWEST_BYTES_PER_MS),
+        );
+        await link.request(action, { ...call, signal });
         return;
       } catch (error) {
         if (failures === resends || isFinal(error)) throw error;

@@ -133,21 +133,59 @@ test("a client that stops reading holds up nothing, and is owed a snapshot rathe
 
 describe("commands", () => {
   test("a submit is answered once it is stored, and one sent again is not run again, even after a restart", async () => {
-    const app = serve([{ until: NEVER }]);
+    const reply = gate();
+    const app = serve([{ text: "Gone", until: reply.opened }]);
     const body = { text: "Go", requestId: "r1" };
     expect((await app.post("s/submit", body)).status).toBe(204);
     expect(await app.store.read("s")).toContainEqual(expect.objectContaining({ role: "user" }));
     await Promise.all([app.post("s/submit", body), app.post("s/steer", body)]);
     expect((await stateOf(app)).queue).toEqual([]);
-    await app.handler.close();
+    reply.open();
+    await app.idle();
 
     const restarted = serve([], { store: app.store });
     expect((await restarted.post("s/submit", body)).status).toBe(204);
     await restarted.idle();
     expect([restarted.model.requests, outline(await stateOf(restarted))]).toEqual([
       [],
-      ["user: Go"],
+      ["user: Go", "assistant: Gone"],
     ]);
+  });
+
+  test("a submit that is sent again after the store failed it gets its answer", async () => {
+    const { store, disk } = flakyStore();
+    const app = serve(["Gone"], { store });
+    const body = { text: "Go", requestId: "r1" };
+    disk.full = true;
+    expect((await app.post("s/submit", body)).status).toBe(503);
+    await app.idle();
+    disk.full = false;
+    expect((await app.post("s/submit", body)).status).toBe(204);
+    await app.idle();
+    expect(outline(await stateOf(app))).toEqual(["user: Go", "assistant: Gone"]);
+  });
+
+  test("a submit that is sent again while another server runs it is acknowledged", async () => {
+    const first = serve([{ until: NEVER }]);
+    const second = serve([], { store: first.store });
+    const body = { text: "Go", requestId: "r1" };
+    await first.post("s/submit", body);
+    expect([(await second.post("s/submit", body)).status, second.model.requests]).toEqual([
+      204,
+      [],
+    ]);
+  });
+
+  test("a fork may follow an abort at once", async () => {
+    const inner = memoryStore();
+    const append: TranscriptStore["append"] = (...write) =>
+      setImmediate().then(() => inner.append(...write));
+    const app = serve([{ text: "Long", until: NEVER }], { store: { ...inner, append } });
+    const events = eventsOf(await app.get("s/signals"));
+    await app.post("s/submit", { text: "Go" });
+    await events.until(is("text"));
+    await app.post("s/abort");
+    expect((await app.post("s/fork", { entryId: null })).status).toBe(204);
   });
 
   test("a submit that the store refuses is not acknowledged, and the store's words stay private", async () => {
@@ -413,6 +451,15 @@ describe("open sessions", () => {
     await vi.advanceTimersByTimeAsync(1000);
     expect(await isDisposed(app, 0)).toBe(true);
     expect(outline(await stateOf(app))).toEqual(["user: Keep me"]);
+  });
+
+  test("one that holds what the store would not take does not make room either", async () => {
+    const { store, disk } = flakyStore();
+    const app = serve([], { store, limits: { sessions: 1 } });
+    disk.full = true;
+    await app.post("s/submit", { text: "Keep me" });
+    await app.idle();
+    expect([(await app.get("other/state")).status, await isDisposed(app, 0)]).toEqual([503, false]);
   });
 
   test("at the limit the longest idle makes room, and if all are in use the answer is 503", async () => {

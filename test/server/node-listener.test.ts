@@ -3,7 +3,7 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { nodeRequestOf, toNodeListener } from "continuo/server";
 import { connect } from "continuo/view";
 import express, { type RequestHandler } from "express";
-import { expect, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { gate, listen, listenTo, outline, seen, serve } from "./support.js";
 
 const json = { "content-type": "application/json" };
@@ -91,4 +91,12 @@ test("a malformed Host is a 400, and cookies stay apart", async () => {
   expect((await fetch(url)).headers.getSetCookie()).toEqual(["a=1", "b=2"]);
   const [response] = await once(httpRequest(url, { headers: { host: "a b" } }).end(), "response");
   expect(response.statusCode).toBe(400);
+});
+
+test("a host's own route that throws is a 500 and is logged", async () => {
+  const logged = vi.spyOn(console, "error").mockImplementation(() => {});
+  onTestFinished(() => logged.mockRestore());
+  const failure = new Error("No database.");
+  const { url } = await listenTo(() => Promise.reject(failure));
+  expect([(await fetch(url)).status, logged.mock.calls]).toEqual([500, [[failure]]]);
 });

@@ -77,7 +77,7 @@ export function serve(
     onError: (error) => errors.push(error),
     ...options,
   });
-  onTestFinished(() => handler.close());
+  onTestFinished(() => handler.close({ graceMs: 0 }));
 
   const get = (path: string, headers = {}) =>
     handler(new Request(`http://app.test/api/${path}`, { headers }));

@@ -180,3 +180,22 @@ test("heartbeats keep a quiet connection, and a silent one is replaced", async (
   expect((await noticed).connectionError?.message).toBe("The server has gone silent.");
   await vi.waitFor(() => expect(fetch).toHaveBeenCalledTimes(2));
 });
+
+test("a post that is never answered is given up and sent again", async () => {
+  const patience = new AbortController();
+  const timeout = vi.spyOn(AbortSignal, "timeout").mockReturnValueOnce(patience.signal);
+  onTestFinished(() => timeout.mockRestore());
+  const app = serve(["Ok."]);
+  let posts = 0;
+  const session = connect("http://app.test/s", {
+    sleep: async () => {},
+    fetch(url, init) {
+      if (posts++ > 0) return app.fetch(url, init);
+      queueMicrotask(() => patience.abort());
+      return new Promise((_, reject) => init.signal?.addEventListener("abort", reject));
+    },
+  });
+  await session.submit("Go");
+  await app.idle();
+  expect([posts, app.model.requests.length]).toEqual([2, 1]);
+});

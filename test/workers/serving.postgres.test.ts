@@ -77,7 +77,7 @@ describe("behind a load balancer", () => {
       authorize: () => true,
       open: (await cluster.node()).open,
     });
-    onTestFinished(handler.close);
+    onTestFinished(() => handler.close());
     const messages = [{ id: "m", role: "user", parts: [{ type: "text", text: "a" }] }];
     const post = {
       method: "POST",

@@ -1,6 +1,7 @@
 import type { Feed } from "../sessions/feed.js";
 
 const HEARTBEAT_MS = 15_000;
+const LONGEST_LIFETIME_MS = 24 * 60 * 60 * 1000;
 const CHUNK_LENGTH = 65_536;
 
 /** Gives the next piece of a stream: `undefined` if there is none yet, and `null` at the end. */
@@ -8,8 +9,9 @@ export type Pieces = () => string | undefined | null;
 
 export type StreamSetting = {
   readonly feed: Feed;
-  readonly request: Request;
-  readonly lifetimeMs: number;
+  /** Aborts when the client leaves. */
+  readonly signal?: AbortSignal;
+  readonly lifetimeMs?: number;
   readonly headers?: Readonly<Record<string, string>>;
 };
 
@@ -18,27 +20,27 @@ export type StreamSetting = {
  * can take it, so a slow one costs a cursor and one chunk, and the turn never waits for it.
  */
 export function eventStream(next: Pieces, setting: StreamSetting): Response {
-  const { feed, request, lifetimeMs } = setting;
+  const { feed, signal, lifetimeMs = LONGEST_LIFETIME_MS } = setting;
   const encoder = new TextEncoder();
   // Sent at once, so that a client that has missed nothing still learns that it is connected.
   let heartbeatDue = true;
   let ended = false;
   let wake = (): void => undefined;
 
-  const unwatch = feed.watch(() => (feed.closed ? end() : wake()));
+  const unwatch = feed.watch(() => wake());
   const expiry = setTimeout(end, lifetimeMs).unref();
   const heartbeat = setInterval(() => {
     heartbeatDue = true;
     wake();
   }, HEARTBEAT_MS).unref();
-  request.signal.addEventListener("abort", end);
-  if (request.signal.aborted || feed.closed) end();
+  signal?.addEventListener("abort", end);
+  if (signal?.aborted) end();
 
   function end(): void {
     ended = true;
     clearTimeout(expiry);
     clearInterval(heartbeat);
-    request.signal.removeEventListener("abort", end);
+    signal?.removeEventListener("abort", end);
     unwatch();
     wake();
   }
@@ -47,7 +49,8 @@ export function eventStream(next: Pieces, setting: StreamSetting): Response {
     let text = "";
     while (text.length < CHUNK_LENGTH) {
       const piece = next();
-      if (piece === null) end();
+      // A closed feed is read to its end first, which tells how its turn stopped.
+      if (piece === null || (piece === undefined && feed.closed)) end();
       if (typeof piece !== "string") break;
       text += piece;
     }

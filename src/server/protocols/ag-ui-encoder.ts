@@ -8,12 +8,19 @@ type Run = {
   readonly runId: string;
   readonly messages: readonly object[];
 };
+type Call = { id: string; type: "function"; function: { name: string; arguments: string } };
 type Message = {
   id: string;
   role: string;
   content?: string;
   toolCallId?: string;
-  toolCalls?: object[];
+  toolCalls?: Call[];
+};
+/** A call whose arguments are on their way, and the reply that holds it. */
+type Forming = {
+  readonly call: Call;
+  readonly reply: Message;
+  readonly compact: (json: string) => string;
 };
 
 const ANSWER_SCHEMA = {
@@ -27,37 +34,79 @@ export function agUiEncoder({ threadId, runId, messages: earlier }: Run): TurnEn
   /** What the client has made of this run, kept so that a snapshot can take a failed attempt back. */
   const made = new Map<string, Message>();
 
+  const forming = new Map<string, Forming>();
+  const snapshot = (): object => ({
+    type: "MESSAGES_SNAPSHOT",
+    messages: [...earlier, ...made.values()],
+  });
+
+  function message(id: string, role: string): Message {
+    const known = made.get(id) ?? { id, role };
+    made.set(id, known);
+    return known;
+  }
+
   function encode(event: TurnEvent): object[] {
-    remember(made, event);
     switch (event.type) {
       case "open":
         return opening(event.passage);
       case "words": {
         const { id: messageId, channel } = event.passage;
+        const words = message(messageId, channel === "text" ? "assistant" : "reasoning");
+        words.content = (words.content ?? "") + event.delta;
         const type = channel === "text" ? "TEXT_MESSAGE_CONTENT" : "REASONING_MESSAGE_CONTENT";
         return [{ type, messageId, delta: event.delta }];
       }
       case "close":
         return closing(event.passage);
-      case "discard": {
-        const snapshot = { type: "MESSAGES_SNAPSHOT", messages: [...earlier, ...made.values()] };
-        return [...event.passages.flatMap(closing), snapshot];
+      case "discard":
+        for (const { id } of event.passages) made.delete(id);
+        return [...event.passages.flatMap(closing), snapshot()];
+      case "begin":
+        return beginCall(event.row, event.replyId);
+      case "args": {
+        const { call, compact } = forming.get(event.row.key) as Forming;
+        return moreArgs(call, compact(event.delta));
       }
-      case "call": {
-        const { callId: toolCallId, name: toolCallName, args } = event.row;
-        return [
-          { type: "TOOL_CALL_START", toolCallId, toolCallName, parentMessageId: event.replyId },
-          { type: "TOOL_CALL_ARGS", toolCallId, delta: JSON.stringify(args) },
-          { type: "TOOL_CALL_END", toolCallId },
-        ];
-      }
+      case "drop":
+        return dropCall(event.row);
+      case "call":
+        return endCall(event.row);
       case "result": {
         const { id: messageId, ...fields } = toolMessage(event.row);
+        made.set(messageId, { id: messageId, ...fields });
         return [{ type: "TOOL_CALL_RESULT", messageId, ...fields }];
       }
       default:
         return [];
     }
+  }
+
+  function beginCall({ key, callId: id, name }: ToolRow, parentMessageId: string): object[] {
+    const call: Call = { id, type: "function", function: { name, arguments: "" } };
+    const reply = message(parentMessageId, "assistant");
+    reply.toolCalls = [...(reply.toolCalls ?? []), call];
+    forming.set(key, { call, reply, compact: jsonCompactor() });
+    return [{ type: "TOOL_CALL_START", toolCallId: id, toolCallName: name, parentMessageId }];
+  }
+
+  function dropCall({ key, callId: toolCallId }: ToolRow): object[] {
+    const { call, reply } = forming.get(key) as Forming;
+    forming.delete(key);
+    reply.toolCalls = reply.toolCalls?.filter((other) => other !== call);
+    if (!reply.content && !reply.toolCalls?.length) made.delete(reply.id);
+    return [{ type: "TOOL_CALL_END", toolCallId }, snapshot()];
+  }
+
+  /** A finished row has only parsed arguments. Their JSON nearly always goes on from what was sent. */
+  function endCall({ key, callId: toolCallId, args }: ToolRow): object[] {
+    const { call } = forming.get(key) as Forming;
+    forming.delete(key);
+    const [sent, whole] = [call.function.arguments, JSON.stringify(args)];
+    const end = { type: "TOOL_CALL_END", toolCallId };
+    if (whole.startsWith(sent)) return [...moreArgs(call, whole.slice(sent.length)), end];
+    call.function.arguments = whole;
+    return [end, snapshot()];
   }
 
   function end({ fault, approvals }: TurnEnd): object[] {
@@ -74,27 +123,20 @@ export function agUiEncoder({ threadId, runId, messages: earlier }: Run): TurnEn
   return { start: () => [{ type: "RUN_STARTED", threadId, runId }], encode, end };
 }
 
-function remember(made: Map<string, Message>, event: TurnEvent): void {
-  const message = (id: string, role: string): Message => {
-    const known = made.get(id) ?? { id, role };
-    made.set(id, known);
-    return known;
-  };
-  if (event.type === "words") {
-    const { id, channel } = event.passage;
-    const words = message(id, channel === "text" ? "assistant" : "reasoning");
-    words.content = (words.content ?? "") + event.delta;
-  } else if (event.type === "call") {
-    const { callId: id, name, args } = event.row;
-    const reply = message(event.replyId, "assistant");
-    const call = { id, type: "function", function: { name, arguments: JSON.stringify(args) } };
-    reply.toolCalls = [...(reply.toolCalls ?? []), call];
-  } else if (event.type === "result") {
-    const result = toolMessage(event.row);
-    made.set(result.id, result);
-  } else if (event.type === "discard") {
-    for (const { id } of event.passages) made.delete(id);
+function moreArgs(call: Call, delta: string): object[] {
+  call.function.arguments += delta;
+  return delta ? [{ type: "TOOL_CALL_ARGS", toolCallId: call.id, delta }] : [];
+}
+
+/** Takes the spaces between tokens out of JSON that arrives in pieces, as `JSON.stringify` has none. */
+function jsonCompactor(): (piece: string) => string {
+  let [inString, escaped] = [false, false];
+  function keeps(character: string): boolean {
+    if (character === '"' && !escaped) inString = !inString;
+    escaped = character === "\\" && !escaped;
+    return inString || character.trim() !== "";
   }
+  return (piece) => [...piece].filter(keeps).join("");
 }
 
 function opening({ id: messageId, channel }: Passage): object[] {

@@ -4,10 +4,13 @@ import type { TurnEncoder } from "./turn-stream.js";
 
 /** The protocol cannot take text back, so a part that a retry replaced is marked for the UI to hide. */
 const DISCARDED = { providerMetadata: { continuo: { discarded: true } } };
+/** A retry may repeat a call's id, and the client then reuses its part. */
+const KEPT = { providerMetadata: {} };
 
 /** The AI SDK's UI message stream, version 1. A turn is one message, and each reply a step of it. */
 export function uiMessageEncoder(deniedCalls: readonly string[] = []): TurnEncoder {
   const denied = new Set(deniedCalls);
+  const dropped = new Set<string>();
   let step: string | undefined;
 
   function enter(replyId: string | undefined): object[] {
@@ -30,13 +33,26 @@ export function uiMessageEncoder(deniedCalls: readonly string[] = []): TurnEncod
         return [chunk(event.passage, "end")];
       case "discard":
         return event.passages.map((passage) => ({ ...chunk(passage, "end"), ...DISCARDED }));
-      case "call": {
-        const { name: toolName, args: input } = event.row;
+      case "begin":
         return [
           ...enter(event.replyId),
-          { ...tool("input-available", event.row), toolName, input },
+          { ...call("input-start", event.row), ...(dropped.delete(event.row.callId) && KEPT) },
+        ];
+      case "args":
+        return [
+          { type: "tool-input-delta", toolCallId: event.row.callId, inputTextDelta: event.delta },
+        ];
+      case "drop": {
+        const errorText = "The reply was cut off, so this call did not run.";
+        dropped.add(event.row.callId);
+        // The mark goes on the call and not on its error, where a retry could not take it off.
+        return [
+          { ...call("input-start", event.row), ...DISCARDED },
+          { ...call("input-error", event.row), input: {}, errorText },
         ];
       }
+      case "call":
+        return [{ ...call("input-available", event.row), input: event.row.args }];
       case "approval": {
         const { approval, callId: toolCallId } = event.row;
         return [{ type: "tool-approval-request", toolCallId, approvalId: approval?.id }];
@@ -78,6 +94,10 @@ function chunk({ id, channel }: Passage, stage: "start" | "delta" | "end"): obje
 /** `providerExecuted` tells the client that the call is not its to run or answer. */
 function tool(stage: string, { callId }: ToolRow): object {
   return { type: `tool-${stage}`, toolCallId: callId, dynamic: true, providerExecuted: true };
+}
+
+function call(stage: string, row: ToolRow): object {
+  return { ...tool(stage, row), toolName: row.name };
 }
 
 function result(row: ToolRow): object {

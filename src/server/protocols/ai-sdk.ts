@@ -45,9 +45,10 @@ export const chatRun: Route = (body) => {
     streamPrompt(visit, isRedone ? await redo(visit, prompt) : prompt, uiMessageEncoder());
 };
 
-/** What `useChat` asks for with `resume`. */
+/** What `useChat` asks for with `resume`: the latest turn, unless it is over. */
 export function resumeChat(visit: Visit): Response {
-  if (!visit.feed.view.busy) return new Response(null, { status: 204 });
+  const { busy, interrupted, approvals } = visit.feed.view;
+  if (!busy && !interrupted && approvals.length === 0) return new Response(null, { status: 204 });
   return streamLatest(visit, uiMessageEncoder());
 }
 

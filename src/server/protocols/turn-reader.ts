@@ -10,8 +10,12 @@ export type TurnEvent =
   | { readonly type: "close"; readonly passage: Passage }
   /** The attempt failed, and these passages, which are still open, are no part of the session. */
   | { readonly type: "discard"; readonly passages: readonly Passage[] }
-  | { readonly type: "call"; readonly row: ToolRow; readonly replyId: string }
-  | { readonly type: "progress" | "approval" | "result"; readonly row: ToolRow };
+  /** A call's arguments begin to arrive. Every call has this, some `args`, and then `call` or `drop`. */
+  | { readonly type: "begin"; readonly row: ToolRow; readonly replyId: string }
+  | { readonly type: "args"; readonly row: ToolRow; readonly delta: string }
+  /** The attempt failed before this call was complete. */
+  | { readonly type: "drop"; readonly row: ToolRow }
+  | { readonly type: "call" | "progress" | "approval" | "result"; readonly row: ToolRow };
 
 type Draft = { readonly key: string; readonly id: string; thinking: string; text: string };
 
@@ -29,10 +33,17 @@ export class TurnReader {
   /** Of the rows that are still live, what was last told. */
   readonly #told = new Map<string, Row>();
 
+  /** The calls that are begun and not yet complete, as last told. */
+  readonly #forming = new Map<string, ToolRow>();
+
   /** `position` is the index in `rows` just after the turn's prompt. */
   constructor(private position: number) {}
 
   *read(view: View): Generator<TurnEvent> {
+    if (this.#forming.size > 0) {
+      const unread = [...view.rows.slice(this.position), ...view.live];
+      yield* this.#drop((call) => !unread.some((row) => grewFrom(row, call)));
+    }
     for (; this.position < view.rows.length; this.position++) {
       const row = view.rows[this.position] as Row;
       this.overtaken = row.kind === "user";
@@ -40,11 +51,13 @@ export class TurnReader {
       yield* this.#tell(row);
       this.#told.delete(row.key);
     }
-    if (!view.live.some(({ key }) => key === this.#draft?.key)) yield* this.discard();
+    if (this.#draft && !view.live.some(({ key }) => key === this.#draft?.key))
+      yield* this.discard();
     for (const row of view.live) yield* this.#tell(row);
   }
 
   *discard(): Generator<TurnEvent> {
+    yield* this.#drop(() => true);
     const draft = this.#draft;
     if (!draft) return;
     this.#draft = undefined;
@@ -53,13 +66,20 @@ export class TurnReader {
     yield { type: "discard", passages: passagesOf(draft) };
   }
 
+  *#drop(isLost: (call: ToolRow) => boolean): Generator<TurnEvent> {
+    for (const row of [...this.#forming.values()].filter(isLost)) {
+      this.#forming.delete(row.key);
+      yield { type: "drop", row };
+    }
+  }
+
   *#tell(row: Row): Generator<TurnEvent> {
     const before = this.#told.get(row.key);
     if (before === row) return;
     if (row.kind === "assistant") yield* this.#tellReply(row);
-    else if (row.kind === "tool" && row.argsText === undefined && !row.key.startsWith("running/")) {
-      yield* this.#tellCall(row, before as ToolRow | undefined);
-    } else return;
+    else if (row.kind !== "tool" || row.key.startsWith("running/")) return;
+    else if (row.argsText !== undefined) return yield* this.#tellArgs(row);
+    else yield* this.#tellCall(row, before as ToolRow | undefined);
     this.#told.set(row.key, row);
   }
 
@@ -82,10 +102,20 @@ export class TurnReader {
     for (const passage of passagesOf(draft)) yield { type: "close", passage };
   }
 
+  *#tellArgs(row: ToolRow): Generator<TurnEvent> {
+    const before = this.#forming.get(row.key);
+    this.#forming.set(row.key, row);
+    if (!before) yield { type: "begin", row, replyId: this.#replyId(row) };
+    const delta = row.argsText?.slice(before?.argsText?.length);
+    if (delta) yield { type: "args", row, delta };
+  }
+
   *#tellCall(row: ToolRow, before: ToolRow | undefined): Generator<TurnEvent> {
     if (!before) {
-      yield* this.discard();
-      yield { type: "call", row, replyId: this.#replyId(row) };
+      if (this.#draft) yield* this.discard();
+      yield* this.#tellArgs(row);
+      this.#forming.delete(row.key);
+      yield { type: "call", row };
     }
     if (row.approval && row.approval.id !== before?.approval?.id) yield { type: "approval", row };
     if (row.progress) yield { type: "progress", row };
@@ -96,6 +126,12 @@ export class TurnReader {
   #replyId({ key }: Row): string {
     return `${key.replace(/\/[^/]*$/, "")}-${this.#attempts}`;
   }
+}
+
+function grewFrom(row: Row, { key, callId, name, argsText = "" }: ToolRow): boolean {
+  if (row.kind !== "tool" || row.key !== key || row.callId !== callId || row.name !== name)
+    return false;
+  return row.argsText?.startsWith(argsText) ?? true;
 }
 
 function hasEnded({ status }: ToolRow): boolean {

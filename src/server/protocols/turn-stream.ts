@@ -5,9 +5,6 @@ import type { Visit } from "../routes.js";
 import type { Answer, Input } from "../sessions/commands.js";
 import { type TurnEvent, TurnReader } from "./turn-reader.js";
 
-/** A turn may outlast any limit on streams, and these protocols cannot pick one up again midway. */
-const TURN_STREAM_MS = 24 * 60 * 60 * 1000;
-
 /** How a turn stands when its stream ends. */
 export type TurnEnd = {
   readonly fault: ConductorFault | undefined;
@@ -27,6 +24,12 @@ const NOT_STARTED: ConductorFault = {
   code: "not_started",
   message:
     "This message started no turn: it waits in the queue, was taken off it, or was answered on another branch.",
+};
+
+const CUT_SHORT: ConductorFault = {
+  kind: "aborted",
+  code: "interrupted",
+  message: "The turn was cut short, and can be continued.",
 };
 
 /** Submits a prompt, or steers with it, and streams its turn. A repeated one is told again, not run. */
@@ -54,7 +57,9 @@ export async function streamAnswers(
   for (const answer of due) await visit.commands.approve(answer);
   const isTaken = ({ approvals }: View): boolean =>
     !approvals.some(({ id }) => due.some((it) => it.id === id));
-  return stream(visit, encoder, (now) => (visit.isLocal || isTaken(now) ? reader : undefined));
+  return stream(visit, encoder, (now) =>
+    visit.commands.isLocal || isTaken(now) ? reader : undefined,
+  );
 }
 
 /** Streams the latest turn from its beginning. */
@@ -77,19 +82,20 @@ function stream(
   find: (view: View) => TurnReader | undefined,
 ): Response {
   const frames = framesOf(visit, encoder, find);
-  const setting = { ...visit, lifetimeMs: TURN_STREAM_MS, headers: encoder.headers };
+  // No `lifetimeMs`: a turn may outlast it, and these protocols cannot pick one up again midway.
+  const setting = { feed: visit.feed, signal: visit.signal, headers: encoder.headers };
   return eventStream(() => frames.next().value, setting);
 }
 
 function* framesOf(
-  { feed, isLocal }: Visit,
+  { feed, commands }: Visit,
   encoder: TurnEncoder,
   find: (view: View) => TurnReader | undefined,
 ): Generator<string | undefined, null> {
   yield* encoder.start().map(frame);
   let reader = find(feed.view);
   for (; !reader; reader = find(feed.view)) {
-    if (isLocal && !feed.view.busy) {
+    if (commands.isLocal && !feed.view.busy) {
       yield* encoder.end({ fault: NOT_STARTED, approvals: [] }).map(frame);
       return null;
     }
@@ -100,11 +106,17 @@ function* framesOf(
     for (const event of reader.read(view)) yield* encoder.encode(event).map(frame);
     if (reader.overtaken || !view.busy || view.approvals.length > 0) {
       for (const event of reader.discard()) yield* encoder.encode(event).map(frame);
-      yield* encoder.end(reader.overtaken ? { fault: undefined, approvals: [] } : view).map(frame);
+      yield* encoder
+        .end(reader.overtaken ? { fault: undefined, approvals: [] } : endOf(view))
+        .map(frame);
       return null;
     }
     if (view === feed.view) yield undefined;
   }
+}
+
+function endOf({ fault, approvals, interrupted }: View): TurnEnd {
+  return { fault: fault ?? (interrupted ? CUT_SHORT : undefined), approvals };
 }
 
 function frame(data: object | string): string {

@@ -1,5 +1,9 @@
 import type { Decision, ForkOptions, InputOptions } from "../../conductor/index.js";
+import { codeOf } from "../../internal/index.js";
+import type { UserRow, View } from "../../view/index.js";
 import type { OpenSession } from "./pool.js";
+
+const WIND_DOWN_MS = 10_000;
 
 export type Input = InputOptions & { readonly text: string };
 export type Answer = { readonly id: string; readonly decision: Decision };
@@ -11,7 +15,23 @@ export class Commands {
     private readonly report: (error: unknown) => void,
   ) {}
 
+  /** Whether the view shows a command's effect as soon as it is stored. A stand-in's may lag. */
+  get isLocal(): boolean {
+    return this.open.session.flush !== undefined;
+  }
+
+  /** An input that is sent again, because a crash or the store cut its turn short, carries that turn on. */
   submit({ text, ...options }: Input): Promise<void> {
+    const { view } = this.open.feed;
+    const isCutShort =
+      view.interrupted &&
+      options.requestId !== undefined &&
+      latestPrompt(view)?.requestId === options.requestId;
+    // The input is stored whatever happens, and a conflict means that another server is running it.
+    if (isCutShort)
+      return this.continueTurn().catch((error: unknown) => {
+        if (codeOf(error) !== "conflict") throw error;
+      });
     return this.#stored(this.open.session.submit(text, options));
   }
 
@@ -19,19 +39,27 @@ export class Commands {
   steer({ text, ...options }: Input): Promise<void> {
     const { session, feed } = this.open;
     // A stand-in's view may lag, so it decides for itself.
-    if (session.flush && !feed.view.busy) return this.submit({ text, ...options });
+    if (this.isLocal && !feed.view.busy) return this.submit({ text, ...options });
     return this.#stored(session.enqueue(text, "steer", options));
   }
 
+  /** Resolves once the turn has wound down, so that a `fork` that follows is not refused as busy. */
   async abort({ keepQueue }: { readonly keepQueue?: boolean }): Promise<void> {
-    if (!keepQueue) await this.open.session.clearQueue();
-    await this.#stored(this.open.session.abort());
+    const { session, feed } = this.open;
+    if (!keepQueue) await session.clearQueue();
+    const stopped = latestPrompt(feed.view);
+    await this.#stored(session.abort());
+    if (!this.isLocal) return;
+    await feed.until(
+      (view) => !view.busy || latestPrompt(view) !== stopped,
+      AbortSignal.timeout(WIND_DOWN_MS),
+    );
   }
 
   async approve({ id, decision }: Answer): Promise<void> {
     const { session, feed } = this.open;
     const running = Promise.resolve(session.resolveApproval(id, decision));
-    if (session.flush) {
+    if (this.isLocal) {
       // A turn that is still parking takes the decision only a moment later.
       const ended = new AbortController();
       const taken = feed.until((view) => view.approvals.every((it) => it.id !== id), ended.signal);
@@ -59,4 +87,8 @@ export class Commands {
     await (stored ? Promise.race([running.then(() => stored), stored]) : running);
     running.catch(this.report);
   }
+}
+
+function latestPrompt({ rows }: View): UserRow | undefined {
+  return rows.findLast((row) => row.kind === "user");
 }

@@ -1,8 +1,11 @@
 import type { ResetSignal } from "../../conductor/index.js";
 import { Recap } from "../../internal/index.js";
 import { emptyView, reduceView, type View, type ViewSignal } from "../../view/index.js";
+import { Refusal } from "../http/refusal.js";
 import { ReplayLog } from "./replay-log.js";
 import { frameOf, resetFrame, withoutCauses } from "./wire.js";
+
+const FIRST_RESET_MS = 30_000;
 
 /** One subscription to a session, numbered and folded, which all of its clients read. */
 export class Feed {
@@ -47,6 +50,14 @@ export class Feed {
     };
   }
 
+  /** Waits for the first reset, which a stand-in may send late. */
+  async ready(): Promise<void> {
+    if (!this.view.ready)
+      await this.until(({ ready }) => ready, AbortSignal.timeout(FIRST_RESET_MS));
+    if (!this.view.ready || this.closed)
+      throw new Refusal("unavailable", "The session is not available just now. Try again.");
+  }
+
   /** Resolves when the view is as wanted, the feed closes, or the signal aborts. */
   until(isWanted: (view: View) => boolean, signal: AbortSignal): Promise<void> {
     return new Promise((resolve) => {
@@ -73,7 +84,7 @@ export class Feed {
   }
 
   /** The frames after `lastEventId`, with `undefined` whenever it has caught up. A gap gives a reset. */
-  *framesAfter(lastEventId: string | null): Generator<string | undefined, never> {
+  *framesAfter(lastEventId?: string | null): Generator<string | undefined, never> {
     const [, epoch, number] = /^(\w+)-(\d+)$/.exec(lastEventId ?? "") ?? [];
     let sent = epoch === this.#epoch ? Number(number) : Number.NaN;
     for (;;) {

@@ -1,10 +1,10 @@
+import type { DisposeOptions } from "../../conductor/index.js";
 import { codeOf } from "../../internal/index.js";
+import type { View } from "../../view/index.js";
 import type { ServedSession } from "../contract.js";
 import { Refusal } from "../http/refusal.js";
 import type { Settings } from "../settings.js";
 import { Feed } from "./feed.js";
-
-const FIRST_RESET_MS = 30_000;
 
 export type OpenSession = { readonly session: ServedSession; readonly feed: Feed };
 export type SessionAddress = { readonly sessionId: string; readonly tenant: string | undefined };
@@ -36,24 +36,22 @@ export class Pool {
     }
   }
 
-  async close(): Promise<void> {
+  async close(options: DisposeOptions): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#slots.values()].map((slot) => this.#drop(slot)));
+    await Promise.all([...this.#slots.values()].map((slot) => this.#drop(slot, options)));
   }
 
   async #attempt<T>(address: SessionAddress, work: (open: OpenSession) => Promise<T>): Promise<T> {
     const key = JSON.stringify([address.tenant, address.sessionId]);
-    while (this.#slots.get(key)?.gone) await this.#slots.get(key)?.gone;
+    while (!this.#closed && this.#slots.get(key)?.gone) await this.#slots.get(key)?.gone;
     if (this.#closed) throw new Refusal("unavailable", "The server is shutting down.");
     const slot = this.#slots.get(key) ?? this.#add(key, address);
     const { feed } = slot;
     const release = feed.watch(() => undefined);
     try {
       const { session } = await slot.opened;
-      if (!feed.view.ready)
-        await feed.until(({ ready }) => ready, AbortSignal.timeout(FIRST_RESET_MS));
-      if (!feed.view.ready || feed.closed)
-        throw new Refusal("unavailable", "The session is not available just now. Try again.");
+      await feed.ready();
+      if (slot.gone) throw new Refusal("unavailable", "The session is closing. Try again.");
       return await work({ session, feed });
     } catch (error) {
       if (!feed.view.ready || ["conflict", "disposed"].includes(codeOf(error) ?? ""))
@@ -86,7 +84,7 @@ export class Pool {
     const { sessions } = this.settings.limits;
     const staying = [...this.#slots.values()].filter(({ gone }) => !gone);
     if (staying.length < sessions) return;
-    const longestIdle = staying.find(({ feed }) => feed.resting);
+    const longestIdle = staying.find(({ feed }) => feed.resting && !holdsUnstored(feed.view));
     if (!longestIdle)
       throw new Refusal("unavailable", `All ${sessions} sessions of this server are in use.`);
     void this.#drop(longestIdle);
@@ -105,25 +103,37 @@ export class Pool {
     try {
       await (await slot.opened).session.flush?.();
     } catch (error) {
-      // Memory holds the only copy of what the store would not take.
       if (codeOf(error) === "persistence") return this.#rest(slot);
     }
     if (slot.feed.resting) await this.#drop(slot);
   }
 
-  #drop(slot: Slot): Promise<void> {
+  /** Clients hear a turn to where it stops, and then their streams end. */
+  #drop(slot: Slot, options?: DisposeOptions): Promise<void> {
     clearTimeout(slot.idleTimer);
     slot.gone ??= slot.opened
       .then(
         async ({ session, unsubscribe }) => {
-          unsubscribe();
-          await session.dispose();
+          try {
+            await session.dispose(options);
+          } finally {
+            unsubscribe();
+          }
         },
         () => undefined,
       )
       .catch(this.settings.report)
-      .finally(() => this.#slots.delete(slot.key));
-    slot.feed.close();
+      .finally(() => {
+        this.#slots.delete(slot.key);
+        slot.feed.close();
+      });
     return slot.gone;
   }
+}
+
+/** Memory holds the only copy of what the store would not take. */
+function holdsUnstored({ fault }: View): boolean {
+  return (
+    fault?.kind === "persistence" && !["conflict", "damaged", "shelved"].includes(fault.code ?? "")
+  );
 }
