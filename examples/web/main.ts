@@ -5,7 +5,7 @@
  *   npm run web -- --model anthropic/claude-sonnet-5   a real model
  *   npm run web -- --port 4000 --data ./somewhere      another port, another place for sessions
  */
-import { homedir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { createConductor } from "continuo";
@@ -17,7 +17,7 @@ try {
     options: {
       model: { type: "string" },
       port: { type: "string", default: "4173" },
-      data: { type: "string", default: join(homedir(), ".cache", "continuo-web") },
+      data: { type: "string", default: join(tmpdir(), "continuo-web") },
     },
   }).values;
   const engine = model === undefined ? await scriptedProvider() : { options: { modelId: model } };

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { cp, mkdir } from "node:fs/promises";
+import { cp, lstat, mkdir } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -30,6 +30,9 @@ export async function startWebApp({
   dataDir,
 }: WebAppOptions): Promise<{ url: string; close(): Promise<void> }> {
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  // The default is in the temporary folder, where another user could have come first.
+  if (process.getuid && (await lstat(dataDir)).uid !== process.getuid())
+    throw new Error(`${dataDir} belongs to another user. Choose a folder with --data.`);
   const login = tokenLogin(join(dataDir, "token"));
   const store = fileStore(join(dataDir, "sessions"));
   const page = await bundlePage();
@@ -68,7 +71,8 @@ export async function startWebApp({
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/login?token=${login.token}`,
     async close() {
-      await sessions.close();
+      // A running turn is left for the next start to continue.
+      await sessions.close({ graceMs: 0 });
       server.close().closeAllConnections();
     },
   };

@@ -116,7 +116,8 @@ test("a turn can be steered, stopped and edited, and its session found again", a
   await page.getByText("Stopped").waitFor();
 
   await page.getByLabel("Edit message").last().click();
-  await page.getByLabel("Edited message").fill("Turn right");
+  await page.keyboard.press("ControlOrMeta+A");
+  await page.keyboard.type("Turn right");
   await press(page, "Resend");
   await page.getByText("Edited answer.").waitFor();
   await press(page, "New session");
@@ -149,6 +150,8 @@ test("after the example is killed and restarted, a command is approved once and 
   await status(page, "Waiting for you");
   expect(await page.locator(".diff .added").innerText()).toContain("(a, b) => a - b");
   await page.locator(".transcript:not(.busy)").waitFor();
+  await page.setViewportSize({ width: 360, height: 640 });
+  expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
 
   await kill();
   await status(page, "Reconnecting");

@@ -7,6 +7,12 @@ export function isSendKey({ key, shiftKey, nativeEvent }: KeyboardEvent): boolea
   return key === "Enter" && !shiftKey && !nativeEvent.isComposing;
 }
 
+/** A ref that puts the caret at the end of a text area as it appears. */
+export function focus(area: HTMLTextAreaElement | null): void {
+  area?.focus();
+  area?.setSelectionRange(area.value.length, area.value.length);
+}
+
 export function Composer({
   busy,
   modelId,
@@ -36,6 +42,7 @@ export function Composer({
   return (
     <div className="composer">
       <textarea
+        ref={focus}
         aria-label="Message"
         rows={1}
         placeholder={

@@ -7,14 +7,20 @@ import { newSessionId, Sidebar } from "./sidebar.js";
 import "./styles/shell.css";
 import "./styles/rows.css";
 import "./styles/tools.css";
+import "./styles/narrow.css";
 
 function onHashChange(listener: () => void): () => void {
   addEventListener("hashchange", listener);
   return () => removeEventListener("hashchange", listener);
 }
 
+function currentSessionId(): string {
+  if (!location.hash) history.replaceState(null, "", `#${newSessionId()}`);
+  return location.hash.slice(1);
+}
+
 function App(): ReactNode {
-  const sessionId = useSyncExternalStore(onHashChange, () => location.hash.slice(1));
+  const sessionId = useSyncExternalStore(onHashChange, currentSessionId);
 
   // These two lines are all the plumbing that there is.
   const session = useMemo(
@@ -37,7 +43,6 @@ function App(): ReactNode {
   );
 }
 
-if (!location.hash) history.replaceState(null, "", `#${newSessionId()}`);
 createRoot(document.getElementById("root") as HTMLElement).render(
   <StrictMode>
     <App />

@@ -1,7 +1,7 @@
 import type { AssistantRow, FaultRow, Row, UserRow } from "continuo/view";
 import { memo, type ReactNode, useState } from "react";
 import type { Act } from "./chat.js";
-import { isSendKey } from "./composer.js";
+import { focus, isSendKey } from "./composer.js";
 import { Icon } from "./icon.js";
 import { Markdown } from "./markdown.js";
 import { ToolCard } from "./tool-card.js";
@@ -26,10 +26,11 @@ export const RowView = memo(({ row, act }: { row: Row; act: Act }): ReactNode =>
 
 function UserMessage({ row, act }: { row: UserRow; act: Act }): ReactNode {
   const [draft, setDraft] = useState<string>();
+  const [restoreFiles, setRestoreFiles] = useState(true);
 
   function resend(text: string): void {
     void act(async (session) => {
-      await session.fork(row.parentId, { restoreFiles: true });
+      await session.fork(row.parentId, { restoreFiles });
       await session.submit(text, { images: row.images });
     });
   }
@@ -52,17 +53,26 @@ function UserMessage({ row, act }: { row: UserRow; act: Act }): ReactNode {
   return (
     <div className="composer">
       <textarea
+        ref={focus}
         aria-label="Edited message"
         value={draft}
         onChange={(event) => setDraft(event.target.value)}
         onKeyDown={(event) => {
+          if (event.key === "Escape") setDraft(undefined);
           if (!isSendKey(event)) return;
           event.preventDefault();
           if (draft.trim()) resend(draft);
         }}
       />
       <div className="controls">
-        <span className="hint">Branches from here, and undoes later file edits</span>
+        <label>
+          <input
+            type="checkbox"
+            checked={restoreFiles}
+            onChange={(event) => setRestoreFiles(event.target.checked)}
+          />{" "}
+          Undo later file edits
+        </label>
         <button type="button" className="button" onClick={() => setDraft(undefined)}>
           Cancel
         </button>
