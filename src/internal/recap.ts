@@ -8,10 +8,7 @@ import type {
   SessionSignal,
   SessionStatus,
 } from "../conductor/index.js";
-import { tailOf } from "./text.js";
-
-/** How much of a call's progress a `reset` holds. A view keeps as much, so early and late ones agree. */
-export const PROGRESS_KEPT = 16_384;
+import { PROGRESS_KEPT, tailOf } from "./text.js";
 
 type GrowingCall = { readonly id: string; readonly name: string; argumentsText: string };
 

@@ -26,3 +26,6 @@ export function oneLine(text: string, length = 600): string {
   const line = text.replace(/[\s\p{Cc}]+/gu, " ").trim();
   return line.length > length ? `${headOf(line, length - 1)}…` : line;
 }
+
+/** How much of a call's progress a `reset` holds. A view keeps as much, so early and late ones agree. */
+export const PROGRESS_KEPT = 16_384;

@@ -1,6 +1,5 @@
 import type { EntryMessage, PartialReply, ResetSignal, SessionStatus } from "../conductor/index.js";
-import { PROGRESS_KEPT } from "../internal/recap.js";
-import { tailOf } from "../internal/text.js";
+import { PROGRESS_KEPT, tailOf } from "../internal/text.js";
 import { NO_USAGE } from "../internal/usage.js";
 import type { Row, View, ViewSignal, Workings } from "./contract.js";
 import { EMPTY_THREAD, extendThread } from "./entry-rows.js";

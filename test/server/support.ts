@@ -3,13 +3,13 @@ import { createServer, type RequestListener } from "node:http";
 import type { AddressInfo } from "node:net";
 import { createConductor, defineTool, type SessionConductor } from "continuo";
 import { toolOutcome } from "continuo/capabilities";
-import { memoryStore, type TranscriptStore } from "continuo/conductor";
+import { memoryStore, type ResetSignal, type TranscriptStore } from "continuo/conductor";
 import type { InvokeModel } from "continuo/runtime";
 import { createSessionHandler, type SessionHandlerOptions, toNodeListener } from "continuo/server";
 import { type Reply, scriptedModel } from "continuo/testing";
-import type { View, ViewSignal, ViewStore } from "continuo/view";
+import { emptyView, reduceView, type View, type ViewSignal, type ViewStore } from "continuo/view";
 import { EventSourceParserStream } from "eventsource-parser/stream";
-import { onTestFinished } from "vitest";
+import { onTestFinished, vi } from "vitest";
 
 export function gate() {
   let open = () => {};
@@ -148,3 +148,27 @@ export function outline({ rows, live }: View): string[] {
     return `${row.kind}: ${row.kind === "fault" ? row.fault.kind : row.text}`;
   });
 }
+
+export const stateOf = async (app: ReturnType<typeof serve>, id = "s", headers = {}) =>
+  reduceView(emptyView, (await (await app.get(`${id}/state`, headers)).json()) as ResetSignal);
+
+export function fakeTimers() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => void vi.useRealTimers());
+}
+
+export function flakyStore() {
+  const inner = memoryStore();
+  const disk = { full: false };
+  const store: TranscriptStore = {
+    read: inner.read,
+    append: (...write) =>
+      disk.full ? Promise.reject(new Error("ENOSPC /srv/secret")) : inner.append(...write),
+  };
+  return { store, disk };
+}
+
+export const errorOf = async (response: Response) => ({
+  status: response.status,
+  ...((await response.json()) as { error: object }).error,
+});
