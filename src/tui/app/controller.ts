@@ -1,6 +1,7 @@
 import type { ApprovalRequest, SessionConductor } from "../../conductor/index.js";
 import { messageOf, neutralise } from "../../internal/index.js";
 import type { ExitReason, InteractiveOptions, Key, SlashCommand } from "../contract.js";
+import { draftOf } from "../input/draft.js";
 import { commandLines, errorLines } from "../lines/row.js";
 import { dim } from "../text/style.js";
 import { wrap } from "../text/wrap.js";
@@ -33,6 +34,8 @@ export class Controller {
   /** Takes the place of the model's name until the next key. */
   hint: string | undefined;
   #isLeaving = false;
+  /** An answered request stays in the view until the conductor has taken the decision. */
+  #answeredId: string | undefined;
 
   constructor(
     private readonly conductor: SessionConductor,
@@ -58,8 +61,9 @@ export class Controller {
     this.ports.redraw();
   }
 
-  /** Opens the dialog for a request, or closes it. */
-  ask(request: ApprovalRequest | undefined): void {
+  /** Opens the dialog for the first of these, or closes it. */
+  ask(pending: readonly ApprovalRequest[]): void {
+    const request = this.picker ? undefined : pending.find(({ id }) => id !== this.#answeredId);
     if (request?.id === this.asking?.request.id) return;
     // What was typed before the question came is no answer to it, even if it spells one.
     const typed = this.#answerTyped();
@@ -132,17 +136,22 @@ export class Controller {
   }
 
   #answer(request: ApprovalRequest, answer: Answer): void {
-    const typed = answer === this.#answerTyped() ? this.composer.take() : "";
+    const typed = this.composer.draft.text;
+    if (answer === this.#answerTyped()) this.composer.set(draftOf(""));
     const decision = {
       yes: "allow",
       always: "allow",
       no: "deny",
       instead: { deny: typed },
     } as const;
-    this.asking = undefined;
+    [this.asking, this.#answeredId] = [undefined, request.id];
     this.#attempt(async () => {
-      if (answer === "always") this.options.alwaysAllow?.grant(request);
-      await this.conductor.resolveApproval(request.id, decision[answer]);
+      try {
+        if (answer === "always") this.options.alwaysAllow?.grant(request);
+        await this.conductor.resolveApproval(request.id, decision[answer]);
+      } finally {
+        if (this.#answeredId === request.id) this.#answeredId = undefined;
+      }
     });
   }
 

@@ -149,7 +149,7 @@ class App {
       );
       this.#sessionId = view.sessionId;
     }
-    controller.ask(controller.picker ? undefined : view.approvals[0]);
+    controller.ask(view.approvals);
 
     const activity = activityOf(view, controller.running?.command);
     this.#busySince = activity ? (this.#busySince ?? Date.now()) : undefined;

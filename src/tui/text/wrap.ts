@@ -60,10 +60,9 @@ export function* rowsOf<C extends Cell>(
 
 function wrapLine(line: string, width: number, betweenWords: boolean): string[] {
   if (line.length < 8 * width && displayWidth(line) <= width) return [line];
-  const rows = Array.from(rowsOf(cellsOf(line), width, betweenWords), (row) =>
+  return Array.from(rowsOf(cellsOf(line), width, betweenWords), (row) =>
     joinCells(betweenWords && row.at(-1)?.text === " " ? row.slice(0, -1) : row),
   );
-  return rows;
 }
 
 /**

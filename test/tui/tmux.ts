@@ -1,0 +1,50 @@
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { onTestFinished, vi } from "vitest";
+import { tempDir } from "../support/temp-dir.js";
+
+const run = promisify(execFile);
+
+/** A shell in a tmux server of the test's own, which ends with the test. */
+export async function terminal(cwd: string, env: Record<string, string | undefined>) {
+  const dir = tempDir();
+  const config = join(dir, "tmux.conf");
+  writeFileSync(config, "set -g status off\nset -g history-limit 10000\nset -g set-clipboard on\n");
+  const options = { cwd, env: { ...env, LANG: "C.UTF-8", PS1: "shell$ " } };
+  const tmux = async (...args: string[]) =>
+    (await run("tmux", ["-u", "-S", join(dir, "socket"), "-f", config, ...args], options)).stdout;
+  await tmux("new-session", "-d", "-x", "80", "-y", "24", "bash", "--norc", "--noprofile");
+  onTestFinished(async () => void (await tmux("kill-server")));
+
+  const screen = () => tmux("capture-pane", "-p");
+  const keys = (...names: string[]) => tmux("send-keys", ...names);
+  const type = (text: string) => keys("-l", "--", text);
+  function sees(wanted: string | RegExp) {
+    const check = async () => {
+      const text = await screen();
+      if (typeof wanted === "string" ? text.includes(wanted) : wanted.test(text)) return text;
+      throw new Error(`${wanted} is not on the screen:\n${text}`);
+    };
+    return vi.waitFor(check, { timeout: 60_000, interval: 50 });
+  }
+  await sees("shell$");
+  return {
+    tmux,
+    keys,
+    type,
+    sees,
+    enter: (text: string) => type(text).then(() => keys("Enter")),
+    /** The screen and all that has scrolled off it. */
+    history: (...flags: string[]) => tmux("capture-pane", "-p", "-S", "-", ...flags),
+    resize: (columns: number, rows: number) =>
+      tmux("resize-window", "-x", `${columns}`, "-y", `${rows}`),
+    ask: async (format: string) => (await tmux("display-message", "-p", format)).trim(),
+    async paste(text: string) {
+      writeFileSync(join(dir, "paste"), text);
+      await tmux("load-buffer", join(dir, "paste"));
+      await tmux("paste-buffer", "-p", "-d");
+    },
+  };
+}
