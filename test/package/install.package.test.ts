@@ -24,6 +24,7 @@ const NODE_TYPES = ["--typeRoots", resolve("node_modules/@types")];
 const PEERS = [
   ["interop", "@modelcontextprotocol/client", 'it.connectMcp({ a: { command: "true" } })'],
   ["interop", "@modelcontextprotocol/server", "it.serveMcp({ tools: [] })"],
+  ["tui", "ink", "it.loadWidgets()"],
   ["tracing", "@opentelemetry/api", "it.otelSink()"],
   ["workers", "bullmq", 'it.connectCluster({ connection: { host: "/nowhere" } })'],
   [

@@ -171,8 +171,17 @@ describe("Markdown", () => {
     expect(Math.max(...rows.map(displayWidth))).toBe(10);
   });
 
-  test("absurd nesting is shown as it was written", () => {
-    const text = `${">".repeat(20_000)} deep`;
+  test("a task shows one box, in a tight list or a loose one", () => {
+    for (const gap of ["\n", "\n\n"]) {
+      const rows = linesOf(blocksOf(`- [x] a${gap}- [ ] b`), 30);
+      expect(rows.map(unstyled)).toEqual(["• [x] a", "• [ ] b"]);
+    }
+  });
+
+  test.each([
+    ["quotes", `${">".repeat(20_000)} deep`],
+    ["emphasis", `${"*".repeat(1900)}a${"*".repeat(1900)}`],
+  ])("absurdly nested %s are shown as written", (_, text) => {
     expect(linesOf(blocksOf(text), 30_000)).toEqual([text]);
   });
 });

@@ -66,7 +66,7 @@ export function lineStart({ text, cursor }: Draft): number {
   return cursor === 0 ? 0 : text.lastIndexOf("\n", cursor - 1) + 1;
 }
 
-export function lineEnd({ text, cursor }: Draft): number {
+function lineEnd({ text, cursor }: Draft): number {
   const end = text.indexOf("\n", cursor);
   return end < 0 ? text.length : end;
 }

@@ -1,6 +1,6 @@
 import { showControls } from "../../internal/index.js";
 import { type Draft, lineStart } from "../input/draft.js";
-import { displayWidth, graphemes } from "../text/measure.js";
+import { graphemeRuler, graphemes } from "../text/measure.js";
 import { type Cell, expandTabs, joinCells, rowsOf, widthOf } from "../text/wrap.js";
 
 /** A place among some rows, counted from 0. */
@@ -10,11 +10,12 @@ export type Caret = { readonly row: number; readonly column: number };
 type PlacedCell = Cell & { readonly offset: number };
 
 function* cellsOf(line: string, start: number): Generator<PlacedCell> {
+  const measure = graphemeRuler();
   let offset = start;
   for (const grapheme of graphemes(line)) {
     const shown = expandTabs(showControls(grapheme));
     for (const text of shown === grapheme ? [shown] : shown) {
-      yield { text, width: displayWidth(text), styles: "", offset };
+      yield { text, width: measure(text), styles: "", offset };
     }
     offset += grapheme.length;
   }

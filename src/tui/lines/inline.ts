@@ -3,6 +3,8 @@ import { dim, style } from "../text/style.js";
 
 /** Some runs of marks take the parser quadratic time, so a longer paragraph is shown as written. */
 const MAX_PARSED = 4000;
+/** Nested emphasis is slower still. */
+const MAX_MARKS = 300;
 
 function paintAll(tokens: readonly Token[]): string {
   return tokens.map((token) => paint(token as MarkedToken)).join("");
@@ -37,5 +39,6 @@ function paint(token: MarkedToken): string {
 
 /** Styles the marks within a paragraph. A link always shows where it leads. */
 export function inline(source: string): string {
-  return source.length > MAX_PARSED ? source : paintAll(Lexer.lexInline(source));
+  const isPlain = source.length > MAX_PARSED || source.split(/[*_]/).length > MAX_MARKS;
+  return isPlain ? source : paintAll(Lexer.lexInline(source));
 }

@@ -24,7 +24,9 @@ function codeParts({ text, lang = "" }: Tokens.Code): Part[] {
 }
 
 function itemPart(item: Tokens.ListItem, bullet: string): Part {
-  const mark = item.task ? `${bullet} [${item.checked ? "x" : " "}] ` : `${bullet} `;
+  // In a loose list, the parser leaves a task's box in its text.
+  const hasBox = item.tokens[0]?.type === "checkbox";
+  const mark = hasBox ? `${bullet} [${item.checked ? "x" : " "}] ` : `${bullet} `;
   return (width) => {
     const lines = nested(item.tokens, width - mark.length, false);
     return hang(dim(mark), lines.length > 0 ? lines : [""]);

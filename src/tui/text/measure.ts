@@ -8,9 +8,20 @@ const WINDOW = 256;
 /** How many terminal columns a line takes. Colour sequences take none. */
 export function displayWidth(line: string): number {
   if (line.length <= WINDOW) return stringWidth(line);
+  const measure = graphemeRuler();
   let width = 0;
-  for (const grapheme of graphemes(unstyled(line))) width += stringWidth(grapheme);
+  for (const grapheme of graphemes(unstyled(line))) width += measure(grapheme);
   return width;
+}
+
+/** Measures the graphemes of one text, each distinct one only once. */
+export function graphemeRuler(): (grapheme: string) => number {
+  const known = new Map<string, number>();
+  return (grapheme) => {
+    const width = known.get(grapheme) ?? stringWidth(grapheme);
+    known.set(grapheme, width);
+    return width;
+  };
 }
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: it matches a colour sequence.

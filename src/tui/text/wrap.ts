@@ -1,4 +1,4 @@
-import { displayWidth, graphemes, STYLE_SEQUENCE } from "./measure.js";
+import { displayWidth, graphemeRuler, graphemes, STYLE_SEQUENCE } from "./measure.js";
 import { stylesAfter } from "./style.js";
 
 const RESET = "\x1b[0m";
@@ -11,6 +11,7 @@ export function expandTabs(text: string): string {
 }
 
 function* cellsOf(line: string): Generator<Cell> {
+  const measure = graphemeRuler();
   let active: readonly string[] = [];
   for (const [index, piece] of line.split(STYLE_SEQUENCE).entries()) {
     if (index % 2 === 1) {
@@ -18,7 +19,7 @@ function* cellsOf(line: string): Generator<Cell> {
       continue;
     }
     const styles = active.join("");
-    for (const text of graphemes(piece)) yield { text, width: displayWidth(text), styles };
+    for (const text of graphemes(piece)) yield { text, width: measure(text), styles };
   }
 }
 
