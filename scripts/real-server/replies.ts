@@ -5,7 +5,7 @@
 
 export const HELLO = "Hello from the tiny model ✓";
 export const DONE = "I have read the file.";
-export const GREETING_THOUGHT = "A greeting will do.";
+const GREETING_THOUGHT = "A greeting will do.";
 export const READING_THOUGHT = "I should look at the file.";
 
 const TURN = "<|im_start|>assistant\n";

@@ -4,7 +4,6 @@ export {
   type Effort,
   type PriceTier,
   type ThinkingControls,
-  type ThinkingStyle,
 } from "./catalog-model.js";
 export { catalogModels } from "./catalog-models.js";
 export { CURATED_MODELS, MODEL_ALIASES } from "./curated.js";

@@ -54,7 +54,7 @@ export function resolveRoute(modelId: string, options: GatewayOptions): Route {
 }
 
 /** Throws unless a provider is known or added, and set up soundly. */
-export function checkProvider(provider: string, options: GatewayOptions): void {
+function checkProvider(provider: string, options: GatewayOptions): void {
   checkOptions(options, provider);
   if (ownValue(KNOWN_PROVIDERS, provider) || ownValue(options.providers, provider)) return;
   throw configError(

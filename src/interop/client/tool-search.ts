@@ -18,7 +18,7 @@ function wordsOf(text: string): Set<string> {
 }
 
 /** The tools that a query names exactly, or else those that share its words, rare ones counting most. */
-export function rankTools(tools: readonly AgentTool[], query: string): AgentTool[] {
+function rankTools(tools: readonly AgentTool[], query: string): AgentTool[] {
   const asked = new Set(query.split(/[\s,]+/));
   const named = tools.filter(({ name }) => asked.has(name));
   if (named.length > 0) return named;

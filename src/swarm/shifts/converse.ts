@@ -119,7 +119,7 @@ function answersSince(session: SessionConductor, requestId: string | undefined):
 }
 
 /** Whether a message is a reply with which the model ended its turn. */
-export function isAnswer(message: AgentMessage | undefined): boolean {
+function isAnswer(message: AgentMessage | undefined): boolean {
   if (message?.role !== "assistant" || toolCallsOf(message).length > 0) return false;
   return message.stopReason !== "aborted" && message.stopReason !== "error";
 }

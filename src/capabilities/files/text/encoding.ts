@@ -25,7 +25,7 @@ export type Survey = {
   readonly digest: string | undefined;
 };
 
-export const UTF8: Encoding = { name: "UTF-8", bomBytes: 0, assumed: false };
+const UTF8: Encoding = { name: "UTF-8", bomBytes: 0, assumed: false };
 
 export function digestOf(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex");
