@@ -16,7 +16,6 @@ async function open(replies: Reply[]): Promise<SessionConductor> {
     { store, invokeModel: scriptedModel(replies) },
   );
   saas.forUser({ userId: "user-1", scope }).attach(session, {
-    tools: [],
     onConnect: ({ url }) => console.log(`(the app shows a button for ${url})`),
   });
   await session.resume("chat-1", { create: true });

@@ -26,6 +26,7 @@ export { isPrompt, isSettings, sessionInfo } from "./session-info.js";
 export { openSchema, type Query, type Queryable } from "./sql-schema.js";
 export { neutralise, showControls } from "./terminal-text.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
+export { toolShare } from "./tool-share.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
 export { addUsage, isUsage, NO_USAGE, occupancyOf, usageIn } from "./usage.js";
 export { VERSION } from "./version.js";

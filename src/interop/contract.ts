@@ -1,7 +1,7 @@
 import type { Policy } from "../capabilities/index.js";
 import type { SessionConductor } from "../conductor/index.js";
 import type { CredentialStore, ImageBlock, JsonSchema, TextBlock } from "../gateway/index.js";
-import type { AgentLike, AgentTool, ToolOutcome } from "../runtime/index.js";
+import type { AgentTool, ToolOutcome } from "../runtime/index.js";
 
 type Strings = Readonly<Record<string, string>>;
 
@@ -160,8 +160,6 @@ export type McpLoginOptions = McpRequestOptions & {
 
 /** Settings of `McpFleet.attach`. */
 export type McpAttachOptions = {
-  /** The session's other tools. Attaching replaces its whole list, so name them here. */
-  readonly tools?: readonly AgentTool[];
   /** Offers `mcp_search_tools` in place of the fleet's tools, and adds those that it finds. */
   readonly onDemand?: boolean;
 };
@@ -170,8 +168,8 @@ export type McpAttachOptions = {
 export interface McpFleet extends AsyncDisposable {
   /** Every server's tools as they are now, named `mcp__<server>__<tool>`. */
   tools(): AgentTool[];
-  /** Gives a session the fleet's tools and keeps them current, until the result is called. */
-  attach(session: SessionConductor | AgentLike, options?: McpAttachOptions): () => void;
+  /** Adds the fleet's tools to a session's own and keeps them current. The result takes them away. */
+  attach(session: SessionConductor, options?: McpAttachOptions): () => void;
   status(): McpServerStatus[];
   subscribe(handler: (notice: McpNotice) => void): () => void;
   /** Resolves when no server is connecting and no tool list is being read. */

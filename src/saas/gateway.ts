@@ -2,7 +2,7 @@ import type { SessionConductor } from "../conductor/index.js";
 import type { AgentTool } from "../runtime/index.js";
 import { Access } from "./access.js";
 import { actionTool } from "./action-tool.js";
-import { attach, type SaasAttachment, type SaasAttachOptions } from "./attach.js";
+import { attach, type SaasAttachOptions } from "./attach.js";
 import type {
   SaasBackend,
   SaasConnection,
@@ -15,11 +15,8 @@ import { Service } from "./service.js";
 
 /** The gateway as one end user's agent may use it. It is cheap to make, and holds no state. */
 export interface SaasUser {
-  /** Gives a session the control tools, and from then on whatever its model enables. */
-  attach(
-    session: Pick<SessionConductor, "subscribe" | "setTools">,
-    options: SaasAttachOptions,
-  ): SaasAttachment;
+  /** Adds the control tools to a session's own, then whatever its model enables. The result takes them away. */
+  attach(session: SessionConductor, options?: SaasAttachOptions): () => void;
   /** The toolkits in scope. */
   toolkits(signal?: AbortSignal): Promise<SaasToolkit[]>;
   /** A toolkit's tools in scope, ready for any agent or conductor. */
@@ -46,7 +43,7 @@ const neverAborted = (): AbortSignal => new AbortController().signal;
  * ```ts
  * const saas = createSaasGateway(composioBackend());
  * const scope = new ScopePlanner().toolkits("github");
- * saas.forUser({ userId, scope }).attach(session, { tools: toolBox("coding") });
+ * saas.forUser({ userId, scope }).attach(session);
  * ```
  */
 export function createSaasGateway(

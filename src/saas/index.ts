@@ -1,4 +1,4 @@
-export type { SaasAttachment, SaasAttachOptions } from "./attach.js";
+export type { SaasAttachOptions } from "./attach.js";
 export { composioBackend } from "./composio/backend.js";
 export type { ComposioOptions } from "./composio/client.js";
 export type {

@@ -2,7 +2,6 @@ import { type AgentTool, createConductor, defineTool } from "continuo";
 import { rules, toolRegistry } from "continuo/capabilities";
 import { type ConductorDeps, memoryStore, type SessionConductorOptions } from "continuo/conductor";
 import { fromMcpSchema } from "continuo/interop";
-import { createAgent } from "continuo/runtime";
 import { mockProvider, type Reply, scriptedModel } from "continuo/testing";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -182,7 +181,8 @@ describe("lists", () => {
     });
     const own = defineTool({ name: "own", description: "", parameters: {}, execute: () => "" });
     const { session, offered } = scripted([call("mcp__s__unlock"), "Done."]);
-    (await connect({ s: server })).attach(session, { tools: [own] });
+    session.setTools([own]);
+    (await connect({ s: server })).attach(session);
 
     await session.submit("Go");
     expect(offered()).toEqual([
@@ -210,7 +210,7 @@ describe("lists", () => {
     expect(await notice).toEqual({ kind: "tools", server: "s" });
     await Promise.all([live.session.submit("Go"), detached.session.submit("Go")]);
     expect(live.offered()).toEqual([["mcp__s__a", "mcp__s__b"]]);
-    expect(detached.offered()).toEqual([["mcp__s__a"]]);
+    expect(detached.offered()).toEqual([[]]);
     expect(onError.mock.calls).toEqual([[new Error("oops")]]);
     expect(server.sent("tools/list").length).toBeLessThan(50);
   });
@@ -347,17 +347,17 @@ describe("on demand", () => {
     expect(offered()).toEqual([[SEARCH, "mcp__s__createIssue"], [SEARCH]]);
   });
 
-  test("a bare agent can search too, and is told when nothing matches", async () => {
+  test("the model is told when nothing matches", async () => {
     const { fleet } = await bigFleet();
     const model = scriptedModel([
       call(SEARCH, { query: "zebra" }),
       call(SEARCH, { query: "delete" }),
       "Done.",
     ]);
-    const agent = createAgent({ modelId: "test/fake" }, { invokeModel: model });
-    fleet.attach(agent, { onDemand: true });
-    await agent.prompt("Go");
-    expect(JSON.stringify(agent.state.messages[2])).toContain(
+    const session = createConductor({ modelId: "test/fake" }, { invokeModel: model });
+    fleet.attach(session, { onDemand: true });
+    await session.submit("Go");
+    expect(JSON.stringify(session.messages()[2])).toContain(
       "No tool matches. Try other words, or a server: s (502).",
     );
     expect(namesOf(model.requests[2]?.conversation.tools)).toEqual([SEARCH, "mcp__s__drop_table"]);

@@ -161,14 +161,14 @@ describe("enabling tools", () => {
 
   it("keeps the host's tools through changes and after detaching", async () => {
     const tools = toolBox("read-only");
-    const { run, offered, attachment } = chat((await setUp()).user(), [enable("slack")], {
-      attach: { tools },
+    const { run, offered, session, detach } = chat((await setUp()).user(), [enable("slack")], {
+      options: { tools },
     });
-    attachment.setTools(tools.slice(0, 1));
+    session.setTools(tools.slice(0, 1));
     await run();
     expect(offered()).toEqual(["read", "SLACK_SEND"]);
 
-    attachment.detach();
+    detach();
     await run();
     expect(offered()).toEqual(["read"]);
   });

@@ -42,7 +42,7 @@ export type Extras = {
 export function chat(user: SaasUser, replies: Reply[], { attach, options, deps }: Extras = {}) {
   const invokeModel = scriptedModel((_, index) => replies[index] ?? "Done.");
   const session = createConductor({ modelId: "test/m", ...options }, { invokeModel, ...deps });
-  const attachment = user.attach(session, { tools: [], ...attach });
+  const detach = user.attach(session, attach);
   const results = () =>
     session
       .branch()
@@ -53,5 +53,5 @@ export function chat(user: SaasUser, replies: Reply[], { attach, options, deps }
       .map(({ name }) => name)
       .filter((name) => !name.startsWith("saas_"));
   const run = () => session.submit("Go").then(results);
-  return { session, attachment, results, offered, run };
+  return { session, detach, results, offered, run };
 }

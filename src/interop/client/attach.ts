@@ -1,19 +1,22 @@
 import type { SessionConductor } from "../../conductor/index.js";
-import { codeOf } from "../../internal/index.js";
-import type { AgentLike, AgentTool } from "../../runtime/index.js";
+import { toolShare } from "../../internal/index.js";
+import type { AgentTool } from "../../runtime/index.js";
 import type { McpAttachOptions, McpFleet } from "../contract.js";
 import { loadedIn, searchTool } from "./tool-search.js";
 
-type Host = SessionConductor | AgentLike;
-
 /** Keeps a session's tools in step with a fleet's. What a search loaded belongs to that session alone. */
-export function attach(fleet: McpFleet, host: Host, options: McpAttachOptions = {}): () => void {
-  const { tools: own = [], onDemand = false } = options;
-  let loaded = new Set(onDemand ? loadedBy(host) : []);
+export function attach(
+  fleet: McpFleet,
+  session: SessionConductor,
+  { onDemand = false }: McpAttachOptions = {},
+): () => void {
+  const offer = toolShare(session);
+  const stops: (() => void)[] = [];
+  let loaded = new Set<string>();
 
   function load(names: readonly string[]): void {
     loaded = new Set([...loaded, ...names]);
-    offer();
+    follow();
   }
 
   function chosen(all: readonly AgentTool[]): readonly AgentTool[] {
@@ -24,45 +27,28 @@ export function attach(fleet: McpFleet, host: Host, options: McpAttachOptions = 
     return [searchTool(fleet.status(), all, load), ...found];
   }
 
-  function offer(): void {
-    if (isAttached) host.setTools([...own, ...chosen(fleet.tools())]);
-  }
-
   function follow(): void {
-    try {
-      offer();
-    } catch (error) {
-      if (codeOf(error) !== "disposed") throw error;
-      detach();
-    }
+    if (stops.length > 0 && !offer(chosen(fleet.tools()))) detach();
   }
 
   function detach(): void {
-    isAttached = false;
-    for (const stop of stops) stop();
+    for (const stop of stops.splice(0)) stop();
+    offer([]);
   }
 
-  let isAttached = true;
-  offer();
-  const stops = [fleet.subscribe(({ kind }) => kind === "tools" && follow())];
-  if (onDemand && "branch" in host) {
-    stops.push(
-      onNewHistory(host, () => {
-        loaded = new Set(loadedBy(host));
+  if (onDemand) {
+    // A reset comes at once, and again on `resume`, `fork` and `newSession`.
+    const stop = session.subscribe(
+      (signal) => {
+        if (signal.kind !== "reset") return;
+        loaded = new Set(loadedIn(signal.messages.map(({ message }) => message)));
         follow();
-      }),
+      },
+      { detail: true },
     );
+    stops.push(stop);
   }
+  stops.push(fleet.subscribe(({ kind }) => kind === "tools" && follow()));
+  follow();
   return detach;
-}
-
-function loadedBy(host: Host): string[] {
-  return loadedIn(
-    "branch" in host ? host.branch().map(({ content }) => content) : host.state.messages,
-  );
-}
-
-/** Fires on `resume`, `fork`, `newSession` and their like. */
-function onNewHistory(session: SessionConductor, handler: () => void): () => void {
-  return session.subscribe(({ kind }) => kind === "reset" && handler(), { detail: true });
 }

@@ -161,7 +161,7 @@ export async function openSession(flags: Flags, io: Io, ports: RunnerPorts): Pro
     requireKey(access, conductor.snapshot().modelId);
     const fleet = await openFleet(session, flags, settings, io, ports);
     if (fleet) closers.push(() => fleet.close());
-    fleet?.attach(conductor, { tools });
+    fleet?.attach(conductor);
     if (flags.trace) closers.push((await import("./trace.js")).traceTo(flags.trace, conductor, io));
     io.stop.throwIfAborted();
     return session;
