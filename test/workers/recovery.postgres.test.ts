@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { createConductor } from "continuo/conductor";
 import type { ClusterOptions } from "continuo/workers";
 import { describe, expect, it } from "vitest";
@@ -233,4 +234,17 @@ describe("trouble", () => {
       messages: { length: 2 },
     });
   });
+});
+
+it("carries out a command in the tables that version 0.1.0 wrote", async () => {
+  await database.pool().query(readFileSync("test/fixtures/0.1.0/postgres.sql", "utf8"));
+  const { node, worker } = newCluster({ schema: "released" });
+  await worker(sessionsOf(() => "Done."));
+  const cluster = await node();
+  const session = await cluster.open("one");
+  await session.submit("Next");
+  await session.whenIdle();
+
+  const texts = ["Hi \u0000", "Hello.", "Waiting", "Done.", "Next", "Done."];
+  expect(await storedTexts(cluster.store, "one")).toEqual(texts);
 });

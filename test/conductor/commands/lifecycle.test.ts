@@ -78,7 +78,7 @@ describe("resume", () => {
 
   it("opens a log written by version 0.1.0", async () => {
     const sessionsDir = tempDir();
-    copyFileSync("test/conductor/fixtures/0.1.0.ndjson", join(sessionsDir, "one.ndjson"));
+    copyFileSync("test/fixtures/0.1.0/session.ndjson", join(sessionsDir, "one.ndjson"));
     const act = tool("act");
     const options = {
       tools: [act],
