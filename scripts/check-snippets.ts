@@ -25,7 +25,12 @@ for (const page of pages) {
 }
 console.log(`Compiling ${readdirSync(OUT).length} snippets from ${pages.length} pages.`);
 
-const compilerOptions = { jsx: "react-jsx", lib: ["ES2023", "ESNext.Disposable", "DOM"] };
+// `tsc --init` turns on exactOptionalPropertyTypes, so readers are likely to have it.
+const compilerOptions = {
+  exactOptionalPropertyTypes: true,
+  jsx: "react-jsx",
+  lib: ["ES2023", "ESNext.Disposable", "DOM"],
+};
 const project = { extends: "../../tsconfig.json", compilerOptions, include: ["."] };
 writeFileSync(join(OUT, "tsconfig.json"), JSON.stringify(project));
 const tsc = ["node_modules/typescript/bin/tsc", "--project", OUT];

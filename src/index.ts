@@ -1,11 +1,14 @@
 export {
   defineTool,
+  type Policy,
   type ToolBoxOptions,
   type ToolCollection,
   type ToolDefinition,
   toolBox,
 } from "./capabilities/index.js";
 export {
+  type ApprovalRequest,
+  type CondenseFn,
   type ConductorDeps,
   type ConductorState,
   createConductor,
@@ -13,6 +16,7 @@ export {
   type SessionConductor,
   type SessionConductorOptions,
   type SessionSignal,
+  type TranscriptStore,
 } from "./conductor/index.js";
 export { VERSION } from "./internal/index.js";
 export type { AgentTool, ToolContext } from "./runtime/index.js";

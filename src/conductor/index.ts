@@ -1,3 +1,4 @@
+export { sessionInfo } from "../internal/index.js";
 export { ConductorError, type ConductorErrorCode } from "./conductor-error.js";
 export type {
   DetailSignal,

@@ -14,7 +14,10 @@ export function isSettings(record: TranscriptRecord): boolean {
   return record.kind === "settings";
 }
 
-/** Sums up a log, of which `records` needs to hold only the first prompt and the last settings. */
+/**
+ * Sums up a log for a store's `list`. `changedAt` is in epoch milliseconds, and `records` needs to
+ * hold only the first `user` entry and the last `settings` record.
+ */
 export function sessionInfo(
   sessionId: string,
   changedAt: number,

@@ -2,9 +2,9 @@ import { streamOf } from "./http/event-stream.js";
 
 /** What is used of an `IncomingMessage`, and of what Express adds to it. */
 export interface NodeRequest {
-  readonly method?: string;
-  readonly url?: string;
-  readonly originalUrl?: string;
+  readonly method?: string | undefined;
+  readonly url?: string | undefined;
+  readonly originalUrl?: string | undefined;
   readonly headers: Readonly<Record<string, string | readonly string[] | undefined>>;
   readonly socket: object;
   readonly body?: unknown;
