@@ -260,6 +260,12 @@ describe("results", () => {
       },
       "<image>",
     ],
+    ["a string for its content", { content: "plain" }, "plain"],
+    ["rows where blocks belong", { content: [{ id: 1 }] }, '{"id":1}'],
+    ["one block outside a list", { content: { type: "text", text: "single" } }, "single"],
+    ["data where text belongs", { content: [{ type: "text", text: { a: 1 } }] }, '{"a":1}'],
+    ["its data and no content", { answer: 42, _meta: {} }, '{"answer":42}'],
+    ["empty text beside data", { ...said(""), structuredContent: { rows: [] } }, '\n{"rows":[]}'],
   ])("a result with %s", async (_name, result, expected) => {
     const got = await outcome(result);
     expect([textOf(got), got.isError]).toEqual([expected, false]);
@@ -361,5 +367,33 @@ describe("on demand", () => {
       "No tool matches. Try other words, or a server: s (502).",
     );
     expect(namesOf(model.requests[2]?.conversation.tools)).toEqual([SEARCH, "mcp__s__drop_table"]);
+  });
+});
+
+describe("attaching", () => {
+  test("a fleet's tools are back by the next prompt after the host replaces its own", async () => {
+    const fleet = await connect({ s: { url: (await fakeServer()).url } });
+    const invokeModel = scriptedModel(["One.", "Two."]);
+    const session = createConductor({ modelId: "test/fake" }, { invokeModel });
+    const own = defineTool({ name: "own", description: "Own.", parameters: {}, execute: () => "" });
+    const detach = fleet.attach(session);
+    session.setTools([own]);
+    await session.submit("Go");
+    detach();
+    await session.submit("Again");
+    expect(invokeModel.requests.map(({ conversation }) => namesOf(conversation.tools))).toEqual([
+      ["own", "mcp__s__act"],
+      ["own"],
+    ]);
+  });
+
+  test("a second fleet on demand is refused, since no search would reach it", async () => {
+    const config = { url: (await fakeServer()).url };
+    const [first, second] = [await connect({ a: config }), await connect({ b: config })];
+    const { session } = scripted([]);
+    first.attach(session, { onDemand: true });
+    expect(() => second.attach(session, { onDemand: true })).toThrow("already has a fleet");
+    second.attach(session);
+    expect(namesOf(session.tools())).toEqual(["mcp_search_tools", "mcp__b__act"]);
   });
 });

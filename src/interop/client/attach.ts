@@ -2,7 +2,8 @@ import type { SessionConductor } from "../../conductor/index.js";
 import { toolShare } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import type { McpAttachOptions, McpFleet } from "../contract.js";
-import { loadedIn, searchTool } from "./tool-search.js";
+import { McpError } from "../mcp-error.js";
+import { loadedIn, SEARCH_TOOL, searchTool } from "./tool-search.js";
 
 /** Keeps a session's tools in step with a fleet's. What a search loaded belongs to that session alone. */
 export function attach(
@@ -10,6 +11,10 @@ export function attach(
   session: SessionConductor,
   { onDemand = false }: McpAttachOptions = {},
 ): () => void {
+  if (onDemand && session.tools().some(({ name }) => name === SEARCH_TOOL)) {
+    const advice = "Detach that one first, or put all the servers in one fleet.";
+    throw new McpError("config", `This session already has a fleet on demand. ${advice}`);
+  }
   const offer = toolShare(session);
   const stops: (() => void)[] = [];
   let loaded = new Set<string>();
@@ -48,6 +53,8 @@ export function attach(
     );
     stops.push(stop);
   }
+  // The host's own `setTools` may have left the fleet's out.
+  stops.push(session.subscribe(({ kind }) => void (kind === "prompt" && follow())));
   stops.push(fleet.subscribe(({ kind }) => kind === "tools" && follow()));
   follow();
   return detach;

@@ -8,7 +8,7 @@ import { settingsOf } from "./settings.js";
  *
  * @example
  * const fleet = await connectMcp({ docs: { url: "https://example.com/mcp" } });
- * fleet.attach(session, { tools: toolBox("coding") });
+ * fleet.attach(session);
  */
 export async function connectMcp(
   servers: McpServers,

@@ -4,7 +4,7 @@ import { isRecord, oneLine } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import type { McpServerStatus } from "../contract.js";
 
-const SEARCH_TOOL = "mcp_search_tools";
+export const SEARCH_TOOL = "mcp_search_tools";
 const DEFAULT_LIMIT = 5;
 const MAX_LIMIT = 20;
 /** How much more a word counts in a name than in a description. */

@@ -31,7 +31,10 @@ function resourceBlock({ uri, mimeType, text: body, blob }: Record<string, unkno
 export function blockOf(content: unknown): Block {
   const fields = isRecord(content) ? content : {};
   const { type, data, mimeType } = fields;
-  if (type === "text" && typeof fields.text === "string") return text(fields.text);
+  if ((type ?? "text") === "text") {
+    const body = fields.text ?? content;
+    return text(typeof body === "string" ? body : (JSON.stringify(body) ?? ""));
+  }
   if (type === "image" && typeof data === "string")
     return { type, data, mimeType: String(mimeType) };
   if (type === "resource" && isRecord(fields.resource)) return resourceBlock(fields.resource);
@@ -55,7 +58,15 @@ function isRepeated(data: unknown, content: readonly unknown[], blocks: readonly
   });
   const shown = JSON.stringify(content) + textIn(blocks);
   const sample = new Set([...values.slice(0, SAMPLED_VALUES), ...values.slice(-SAMPLED_VALUES)]);
-  return blocks.length > 0 && [...sample].every((value) => shown.includes(value));
+  const isShown = blocks.some((block) => block.type === "image" || block.text !== "");
+  return isShown && [...sample].every((value) => shown.includes(value));
+}
+
+/** Hand-written servers often return their data as the whole result. */
+function dataOf(result: Readonly<Record<string, unknown>>): unknown {
+  const { content, structuredContent, isError: _flag, resultType: _type, _meta, ...rest } = result;
+  const isBare = !content && Object.keys(rest).length > 0;
+  return structuredContent ?? (isBare ? rest : undefined);
 }
 
 function capped(blocks: readonly Block[], maxChars: number): readonly Block[] {
@@ -75,9 +86,9 @@ export function outcomeOf(
   result: Readonly<Record<string, unknown>>,
   maxChars: number,
 ): ToolOutcome {
-  const content: readonly unknown[] = Array.isArray(result.content) ? result.content : [];
+  const content: readonly unknown[] = [result.content ?? []].flat();
   const blocks = content.map(blockOf);
-  const data = result.structuredContent ?? undefined;
+  const data = dataOf(result);
   const json = data === undefined ? undefined : JSON.stringify(data);
   if (json !== undefined && !isRepeated(data, content, blocks)) blocks.push(text(json));
   const isError = result.isError === true;
