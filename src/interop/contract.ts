@@ -53,7 +53,7 @@ export type ParseMcpServersOptions = {
   readonly cwd?: string;
 };
 
-/** Settings of `loadMcpConfig`. `cwd` defaults to the file's folder. */
+/** Settings of `loadMcpConfig`. `cwd` defaults to the file's folder, or the one above `.vscode` or `.cursor`. */
 export type LoadMcpConfigOptions = Omit<ParseMcpServersOptions, "source"> & {
   /** A missing file gives no servers instead of an error. */
   readonly optional?: boolean;

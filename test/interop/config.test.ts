@@ -1,5 +1,6 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write variables this way.
-import { writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { loadMcpConfig, McpError, parseMcpServers } from "continuo/interop";
 import fc from "fast-check";
@@ -49,6 +50,29 @@ test.each([
       headers: { Authorization: "Bearer $&${LEVEL}" },
     },
     old: { type: "http", url: "${UNSET}", disabled: true },
+  });
+});
+
+test("an editor's file speaks of the workspace above its folder", async () => {
+  const workspace = tempDir();
+  const file = join(workspace, ".vscode", "mcp.json");
+  mkdirSync(dirname(file));
+  writeFileSync(file, '{ "servers": { "a": { "command": "x", "args": ["${workspaceFolder}"] } } }');
+  expect((await loadMcpConfig(file)).a).toMatchObject({ args: [workspace], cwd: workspace });
+});
+
+test("the home folder, a comment written as an entry, and an untyped /sse address", () => {
+  const servers = {
+    "//": "Ours",
+    local: { command: "~/bin/x", args: ["${userHome}", "~"], cwd: "~" },
+    old: { url: "https://example.com/sse?team=1" },
+    typed: { type: "http", url: "https://example.com/sse" },
+  };
+  const home = homedir();
+  expect(parseMcpServers(servers, { env: {} })).toEqual({
+    local: { type: "stdio", command: `${home}/bin/x`, args: [home, "~"], cwd: home },
+    old: { ...servers.old, type: "sse" },
+    typed: servers.typed,
   });
 });
 

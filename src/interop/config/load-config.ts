@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { isRecord, messageOf, readJsonc } from "../../internal/index.js";
 import type { LoadMcpConfigOptions, McpServers } from "../contract.js";
 import { McpError } from "../mcp-error.js";
@@ -24,7 +24,17 @@ export async function loadMcpConfig(
   } catch (error) {
     throw new McpError("config", `${file}: ${messageOf(error)}.`);
   }
-  return parseMcpServers(servers, { ...options, source: file, cwd: options.cwd ?? dirname(file) });
+  return parseMcpServers(servers, {
+    ...options,
+    source: file,
+    cwd: options.cwd ?? workspaceOf(file),
+  });
+}
+
+/** Editors keep their file one folder below the workspace that it speaks of. */
+function workspaceOf(file: string): string {
+  const folder = dirname(file);
+  return [".vscode", ".cursor"].includes(basename(folder)) ? dirname(folder) : folder;
 }
 
 function serversIn(document: unknown): unknown {

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isRecord, messageOf } from "../../internal/index.js";
 import type {
@@ -32,7 +33,8 @@ const TRANSPORTS = new Map<string, "stdio" | "http" | "sse">([
 export function parseMcpServers(value: unknown, options: ParseMcpServersOptions = {}): McpServers {
   const { source, env = process.env } = options;
   const cwd = resolve(options.cwd ?? ".");
-  return checkServers(value, { source, cwd, expand: expander({ ...env, workspaceFolder: cwd }) });
+  const expand = expander({ userHome: homedir(), ...env, workspaceFolder: cwd });
+  return checkServers(value, { source, cwd, expand });
 }
 
 type Reading = { readonly source?: string; readonly cwd?: string; readonly expand?: Expand };
@@ -46,7 +48,8 @@ export function checkServers(value: unknown, reading: Reading = {}): McpServers 
   if (Object.keys(value).length > MAX_SERVERS) {
     throw refuse(`mcpServers may name at most ${MAX_SERVERS} servers.`);
   }
-  const entries = Object.entries(value).map(([name, entry]) => {
+  const servers = Object.entries(value).filter(([name, entry]) => !isComment(name, entry));
+  const entries = servers.map(([name, entry]) => {
     try {
       return [name, checkServer(entry, reading)];
     } catch (error) {
@@ -54,6 +57,11 @@ export function checkServers(value: unknown, reading: Reading = {}): McpServers 
     }
   });
   return Object.fromEntries(entries);
+}
+
+/** Plain JSON has no comments, so people write them as entries. */
+function isComment(name: string, entry: unknown): boolean {
+  return typeof entry === "string" && /^(\/\/|[_$#])/.test(name);
 }
 
 function checkServer(entry: unknown, { cwd, expand }: Reading): McpServerConfig {
@@ -76,9 +84,12 @@ function transportOf(fields: Fields): "stdio" | "http" | "sse" {
     if (type) return type;
     throw new Error(`"type" must be "stdio", "http" or "sse", not ${JSON.stringify(named)}`);
   }
-  const isLocal = fields.text("command") !== undefined;
-  if (isLocal === (urlOf(fields) === undefined)) return isLocal ? "stdio" : "http";
-  throw new Error('it needs either a "command" or a "url"');
+  const [command, url] = [fields.text("command"), urlOf(fields)];
+  if ((command === undefined) === (url === undefined)) {
+    throw new Error('it needs either a "command" or a "url"');
+  }
+  if (url === undefined) return "stdio";
+  return URL.canParse(url) && /\/sse\/?$/.test(new URL(url).pathname) ? "sse" : "http";
 }
 
 function urlOf(fields: Fields): string | undefined {
