@@ -105,7 +105,7 @@ async function perform(
 
 /** A SaaS action as an ordinary tool, bound to one user and scope. */
 export function actionTool(access: Access, offered: SaasTool): AgentTool {
-  const readOnly = access.service.options.trustReadOnly === true && offered.readOnly === true;
+  const readOnly = access.service.options.trustReadOnlyHints === true && offered.readOnly === true;
 
   async function execute(
     args: SaasAction["args"],

@@ -5,7 +5,7 @@ import { actionTool } from "./action-tool.js";
 import { enableTool, searchTool } from "./catalog-tools.js";
 import { connectTool, statusTool } from "./connection-tools.js";
 import type { SaasConnectLink, SaasTool } from "./contract.js";
-import { enabledBy, newest } from "./enabled.js";
+import { ENABLE, enabledBy, newest } from "./enabled.js";
 import { SaasError } from "./saas-error.js";
 
 /** Settings of `SaasUser.attach`. */
@@ -25,6 +25,10 @@ export function attach(
   const { maxTools = 64, onConnect } = options;
   if (!Number.isInteger(maxTools) || maxTools < 1) {
     throw new SaasError("config", `maxTools must be a whole number from 1, but is ${maxTools}.`);
+  }
+  // The earlier tools would keep their names, and go on acting as the earlier user.
+  if (session.tools().some(({ name }) => name === ENABLE)) {
+    throw new SaasError("config", "This session already has a SaaS user. Detach that one first.");
   }
   const controls = [
     searchTool(access),

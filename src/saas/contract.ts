@@ -104,10 +104,13 @@ export type SaasGrant = {
   readonly scope: SaasScope | (() => SaasScope);
 };
 
+/** Ends the wait for the backend. */
+export type SaasRequestOptions = { readonly signal?: AbortSignal };
+
 /** How a gateway treats its backend. */
 export type SaasGatewayOptions = {
   /** Lets tools that the backend calls read-only run side by side, and again after a failure. Default false. */
-  readonly trustReadOnly?: boolean;
+  readonly trustReadOnlyHints?: boolean;
   /** How long lists of toolkits and tools are kept. Default 10 minutes. */
   readonly cacheMs?: number;
   readonly now?: () => number;

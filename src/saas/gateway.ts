@@ -9,6 +9,7 @@ import type {
   SaasConnectLink,
   SaasGatewayOptions,
   SaasGrant,
+  SaasRequestOptions,
   SaasToolkit,
 } from "./contract.js";
 import { Service } from "./service.js";
@@ -18,15 +19,18 @@ export interface SaasUser {
   /** Adds the control tools to a session's own, then whatever its model enables. The result takes them away. */
   attach(session: SessionConductor, options?: SaasAttachOptions): () => void;
   /** The toolkits in scope. */
-  toolkits(signal?: AbortSignal): Promise<SaasToolkit[]>;
+  toolkits(options?: SaasRequestOptions): Promise<SaasToolkit[]>;
   /** A toolkit's tools in scope, ready for any agent or conductor. */
-  tools(toolkit: string, signal?: AbortSignal): Promise<AgentTool[]>;
+  tools(toolkit: string, options?: SaasRequestOptions): Promise<AgentTool[]>;
   /** The user's connections to toolkits in scope, newest first. */
-  connections(signal?: AbortSignal): Promise<SaasConnection[]>;
+  connections(options?: SaasRequestOptions): Promise<SaasConnection[]>;
   /** Begins a connection, and gives the link at which the user finishes it. */
-  connect(toolkit: string, signal?: AbortSignal): Promise<SaasConnectLink>;
+  connect(toolkit: string, options?: SaasRequestOptions): Promise<SaasConnectLink>;
   /** Resolves to nothing unless the connection is this user's, and in scope. */
-  checkConnection(connectionId: string, signal?: AbortSignal): Promise<SaasConnection | undefined>;
+  checkConnection(
+    connectionId: string,
+    options?: SaasRequestOptions,
+  ): Promise<SaasConnection | undefined>;
 }
 
 /** One for the whole app. Its users share only the cached catalog. */
@@ -34,7 +38,8 @@ export interface SaasGateway {
   forUser(grant: SaasGrant): SaasUser;
 }
 
-const neverAborted = (): AbortSignal => new AbortController().signal;
+const signalOf = (options?: SaasRequestOptions): AbortSignal =>
+  options?.signal ?? new AbortController().signal;
 
 /**
  * Offers a backend's SaaS actions as tools. Scope and user are checked whenever one runs.
@@ -56,13 +61,12 @@ export function createSaasGateway(
       const access = new Access(service, grant);
       return {
         attach: (session, options) => attach(session, access, options),
-        toolkits: (signal = neverAborted()) => access.toolkits(signal),
-        tools: async (toolkit, signal = neverAborted()) =>
-          (await access.tools(toolkit, signal)).map((tool) => actionTool(access, tool)),
-        connections: (signal = neverAborted()) => access.connections(undefined, signal),
-        connect: (toolkit, signal = neverAborted()) => access.connect(toolkit, signal),
-        checkConnection: (connectionId, signal = neverAborted()) =>
-          access.check(connectionId, signal),
+        toolkits: (request) => access.toolkits(signalOf(request)),
+        tools: async (toolkit, request) =>
+          (await access.tools(toolkit, signalOf(request))).map((tool) => actionTool(access, tool)),
+        connections: (request) => access.connections(undefined, signalOf(request)),
+        connect: (toolkit, request) => access.connect(toolkit, signalOf(request)),
+        checkConnection: (connectionId, request) => access.check(connectionId, signalOf(request)),
       };
     },
   };

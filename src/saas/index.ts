@@ -9,6 +9,7 @@ export type {
   SaasGatewayOptions,
   SaasGrant,
   SaasPage,
+  SaasRequestOptions,
   SaasResult,
   SaasScope,
   SaasTool,

@@ -54,7 +54,7 @@ describe("failures", () => {
     const list = call("GITHUB_LIST_ISSUES");
 
     expect(await actAfter([status(500)], list)).toEqual(unknown);
-    expect(await actAfter([status(500)], list, { trustReadOnly: true })).toMatchObject({
+    expect(await actAfter([status(500)], list, { trustReadOnlyHints: true })).toMatchObject({
       sent: 2,
       waits: [500],
     });
@@ -95,7 +95,10 @@ describe("failures", () => {
   it("does not let one user's abort fail a load that another waits for", async () => {
     const { user } = await setUp();
     const controller = new AbortController();
-    const [aborted, other] = [user().toolkits(controller.signal), user("bob").toolkits()];
+    const [aborted, other] = [
+      user().toolkits({ signal: controller.signal }),
+      user("bob").toolkits(),
+    ];
     controller.abort();
 
     await expect(aborted).rejects.toThrow(/abort/i);
