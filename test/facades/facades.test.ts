@@ -21,6 +21,7 @@ import { toolBox } from "continuo/capabilities";
 import { MCPClient, MCPClientPool, MCPServer } from "continuo/mcp";
 import { compactHistory } from "continuo/memory";
 import { mockProvider, type Reply, scriptedModel } from "continuo/testing";
+import { createRecorder, memorySink, traceAgent } from "continuo/tracing";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { textOf } from "../../src/internal/index.js";
 import { tempDir } from "../support/temp-dir.js";
@@ -129,6 +130,12 @@ describe("continuo/agent", () => {
     expect(texts(agent)[2]).toContain("alpha");
   });
 
+  test("its trace names its session", async () => {
+    const [agent, sink] = [agentWith(["Done."], { sessionId: "main" }), memorySink()];
+    await traceAgent(agent, createRecorder({ sinks: [sink] }), () => agent.prompt("Go"));
+    expect(sink.segments().at(-1)?.attributes.sessionId).toBe("main");
+  });
+
   test("sessions are stored, reopened and branched", async () => {
     const file = join(tempDir(), "sessions.jsonl");
     await agentWith(["A"], await new SessionManager(file).open("main")).prompt("1");
@@ -169,6 +176,14 @@ test("continuo/mcp serves tools to a client and a pool", async () => {
   expect([await client.resources(), await client.prompts()]).toEqual([[], []]);
   await Promise.all([client.close(), pool.close()]);
   expect(client.status().state).toBe("closed");
+});
+
+test("a client of a server that cannot start rejects, with what the server said", async () => {
+  const config = { command: process.execPath, args: ["-e", "console.error('No token.')"] };
+  await expect(MCPClient.connect("one", config)).rejects.toMatchObject({
+    code: "unavailable",
+    message: expect.stringMatching(/"one" could not be connected.*\nNo token\.$/),
+  });
 });
 
 test("continuo/memory shortens a history", async () => {

@@ -28,6 +28,10 @@ export class Agent implements AgentLike, AsyncDisposable {
     this.#queue = new InputQueue(this.#loop);
   }
 
+  get sessionId(): string {
+    return this.#loop.sessionId;
+  }
+
   get state(): AgentStateLike {
     return this.#loop.state;
   }

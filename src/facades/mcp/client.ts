@@ -1,6 +1,7 @@
 import {
   type ConnectMcpOptions,
   connectMcp,
+  McpError,
   type McpFleet,
   type McpPrompt,
   type McpPromptMessage,
@@ -29,13 +30,17 @@ export class MCPClient implements AsyncDisposable {
     this.pool = pool;
   }
 
-  /** A server that cannot be reached shows in `status()`, and makes each request reject. */
+  /** Rejects if the server cannot be reached. One that wants a login shows that in `status()`. */
   static async connect(
     name: string,
     config: McpServerConfig,
     options?: ConnectMcpOptions,
   ): Promise<MCPClient> {
-    return new MCPClient(name, await connectMcp({ [name]: config }, options));
+    const client = new MCPClient(name, await connectMcp({ [name]: config }, options));
+    const { state, error, stderr } = client.status();
+    if (state !== "failed") return client;
+    await client.close();
+    throw new McpError("unavailable", [error, stderr].join("\n").trim());
   }
 
   status(): McpServerStatus {
