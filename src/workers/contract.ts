@@ -68,7 +68,10 @@ export interface ClusterSession extends AsyncDisposable {
   resolveApproval(id: string, decision: Decision): Promise<void>;
   /** Retries a turn that ended in a `model` fault, then drains the queue. */
   continueTurn(): Promise<void>;
-  /** Makes an entry the leaf of an idle session. `null` is before the first. */
+  /**
+   * Makes an entry the leaf of an idle session. `null` is before the first. If a turn gets in first,
+   * the fork waits until the session is idle again, and so does later input.
+   */
   fork(entryId: string | null, options?: ForkOptions): Promise<void>;
 
   /** Follows the session's signals. Returns the function that unsubscribes. */

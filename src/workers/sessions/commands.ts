@@ -19,11 +19,19 @@ export type Command =
   | InputCommand
   | { readonly kind: "approve"; readonly id: string; readonly decision: Decision }
   | { readonly kind: "fork"; readonly entryId: string | null; readonly options?: ForkOptions }
-  | { readonly kind: "continue" | "abort" | "clearQueue" };
+  /** The first worker to read an abort adds the turn that it stops, and a successor stops no other. */
+  | { readonly kind: "abort"; readonly turn?: string | null }
+  | { readonly kind: "continue" | "clearQueue" };
 
 /** Whether a worker that takes over may simply carry the command out again. */
 export function isRepeatable({ kind }: Command): boolean {
   return kind !== "abort" && kind !== "clearQueue" && kind !== "fork";
+}
+
+/** Names the latest turn alike on every worker, also one that has to submit its input again. */
+export function latestTurn(session: SessionConductor): string | null {
+  const prompt = session.branch().findLast(({ role }) => role === "user");
+  return prompt ? String(prompt.meta?.requestId ?? prompt.id) : null;
 }
 
 /** Finishes what an earlier worker began. A turn that failed stays failed, unless input waits. */
@@ -51,6 +59,8 @@ export async function carryOut(session: SessionConductor, command: Command): Pro
     case "fork":
       return session.fork(command.entryId, command.options);
     case "abort": {
+      if (command.turn !== undefined && command.turn !== latestTurn(session))
+        return carryOn(session);
       // A turn whose worker died must be picked up to be closed. It stops before its first step.
       const closed = session.isInterrupted() ? session.continueTurn() : undefined;
       session.abort();

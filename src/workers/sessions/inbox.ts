@@ -29,6 +29,7 @@ export type Inbox = {
   add(sessionId: string, command: Command): Promise<void>;
   /** `known` lists ids rather than the highest, as ids need not commit in order. */
   read(sessionId: string, known: readonly string[]): Promise<Letter[]>;
+  revise(sessionId: string, id: string, command: Command): Promise<void>;
   spend(sessionId: string, ids: readonly string[]): Promise<void>;
   remove(sessionId: string, ids: readonly string[]): Promise<void>;
   /** Keeps the commands of a session that cannot be run, until another command wakes it. */
@@ -49,7 +50,7 @@ export async function openInbox(pool: Queryable, schema: string): Promise<Inbox>
       const added = await query(
         `INSERT INTO $schema.inbox (session_id, json, is_input) SELECT $1, $2, $3 WHERE NOT $3
          OR (SELECT count(*) FROM $schema.inbox WHERE session_id = $1 AND is_input) < $4 RETURNING id`,
-        [sessionId, JSON.stringify({ schema: COMMAND_SCHEMA, ...command }), isInput, MAX_INPUTS],
+        [sessionId, storedForm(command), isInput, MAX_INPUTS],
       );
       if (added.length > 0) return;
       const message = `Session "${sessionId}" has taken ${MAX_INPUTS} inputs since it last rested. Wait until it is idle.`;
@@ -63,6 +64,11 @@ export async function openInbox(pool: Queryable, schema: string): Promise<Inbox>
         [sessionId, known],
       );
       return rows.map(({ key, json, spent }) => ({ id: key, command: parseCommand(json), spent }));
+    },
+
+    async revise(sessionId, id, command) {
+      const statement = "UPDATE $schema.inbox SET json = $3 WHERE session_id = $1 AND id = $2";
+      await query(statement, [sessionId, id, storedForm(command)]);
     },
 
     async spend(sessionId, ids) {
@@ -101,6 +107,10 @@ export async function openInbox(pool: Queryable, schema: string): Promise<Inbox>
       return rows.map((row) => row.session_id);
     },
   };
+}
+
+function storedForm(command: Command): string {
+  return JSON.stringify({ schema: COMMAND_SCHEMA, ...command });
 }
 
 function parseCommand(json: string): Command {

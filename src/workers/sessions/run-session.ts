@@ -1,5 +1,4 @@
 import type { SessionConductor } from "../../conductor/index.js";
-import { untilAborted } from "../../internal/index.js";
 import { type Backbone, topic } from "../backbone.js";
 import { Bell } from "../bell.js";
 import { invalidOption } from "../check-options.js";
@@ -7,9 +6,8 @@ import type { WorkerOptions } from "../contract.js";
 import type { OwnerMessage } from "../signals/messages.js";
 import { Publisher } from "../signals/publisher.js";
 import type { Shutdown } from "../worker.js";
-import { carryOn, carryOut, isRepeatable } from "./commands.js";
+import { Courier } from "./courier.js";
 import { onStepBoundary } from "./hand-over.js";
-import type { Letter } from "./inbox.js";
 import type { Tenure } from "./tenure.js";
 
 export type SessionFactory = NonNullable<WorkerOptions["session"]>;
@@ -71,7 +69,7 @@ async function serve(run: Run, session: SessionConductor, length: number): Promi
   let done: string[];
   try {
     publisher.start();
-    done = await workOffInbox(run, session, bell);
+    done = await new Courier(backbone, sessionId, session, tenure).workOff(bell);
     await session.flush();
     await tenure.confirm();
   } catch (error) {
@@ -86,44 +84,4 @@ async function serve(run: Run, session: SessionConductor, length: number): Promi
   await tenure.release().catch(onError);
   await publisher.finish({ length: tenure.length ?? length, done });
   return done;
-}
-
-/** Carries out commands as they come, until none is left and the session is idle. */
-async function workOffInbox(run: Run, session: SessionConductor, bell: Bell): Promise<string[]> {
-  const { backbone, sessionId, tenure } = run;
-  const known: string[] = [];
-  for (;;) {
-    const letters = await tenure.persist(() => backbone.inbox.read(sessionId, known));
-    known.push(...letters.map(({ id }) => id));
-    await deliver(run, session, letters);
-    // The timeout covers a nudge that was lost.
-    if (session.isBusy()) await bell.wait(backbone.leaseMs);
-    else if (letters.length === 0) return known;
-  }
-}
-
-/** Waits only where it must, so that a stop gets in before the turn that precedes it takes a step. */
-async function deliver(run: Run, session: SessionConductor, letters: Letter[]): Promise<void> {
-  const { backbone, sessionId, tenure } = run;
-  const refused = (error: unknown): void => {
-    if (!tenure.ended.aborted) backbone.onError(error);
-  };
-  const unrepeatable: string[] = [];
-  async function spend(): Promise<void> {
-    const ids = unrepeatable.splice(0);
-    await session.flush();
-    await tenure.confirm();
-    await tenure.persist(() => backbone.inbox.spend(sessionId, ids));
-  }
-
-  for (const { id, command, spent } of letters) {
-    // Or else a successor could clear the queue a second time, with this input in it.
-    if (isRepeatable(command) && unrepeatable.length > 0) await spend();
-    tenure.ended.throwIfAborted();
-    const outcome = (spent ? carryOn(session) : carryOut(session, command)).catch(refused);
-    if (spent) continue;
-    if (command.kind === "fork") await untilAborted(outcome, tenure.ended);
-    if (!isRepeatable(command)) unrepeatable.push(id);
-  }
-  if (unrepeatable.length > 0) await spend();
 }

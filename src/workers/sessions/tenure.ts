@@ -50,6 +50,12 @@ export class Tenure {
     return this.#inTurn(this.sessionId, () => this.#append([], this.length ?? 0));
   }
 
+  /** Holds back the session's writes until `operation` is done. If it cannot be, the tenure ends. */
+  beforeNextWrite(operation: () => Promise<void>): void {
+    this.confirm().catch(() => undefined);
+    this.#inTurn(this.sessionId, () => this.persist(operation)).catch(() => undefined);
+  }
+
   release(): Promise<void> {
     return this.lock.release();
   }
