@@ -2,10 +2,12 @@ export { byteOrderMark } from "./byte-order-mark.js";
 export { sleep, untilAborted } from "./clock.js";
 export { replyOf } from "./emissions.js";
 export { type FileLock, tryLock } from "./file-lock.js";
+export { adaptSchema } from "./foreign-schema.js";
 export { splitFrontMatter } from "./front-matter.js";
 export { idSource } from "./ids.js";
 export { readJsonc } from "./jsonc-file.js";
 export { keyedQueue } from "./keyed-queue.js";
+export { keywordSearch } from "./keyword-search.js";
 export {
   errorResult,
   OUTCOME_UNKNOWN,

@@ -12,11 +12,6 @@ import type { Service } from "./service.js";
 
 const NAMES_SHOWN = 20;
 
-/** Whether a model could be given the tool at all. */
-export function takesObject({ parameters }: Pick<SaasTool, "parameters">): boolean {
-  return (parameters.type ?? "object") === "object";
-}
-
 /** The service as one grant sees it. Every request for a user goes through here. */
 export class Access {
   readonly userId: string;
@@ -69,7 +64,7 @@ export class Access {
 
   async tools(toolkit: string, signal: AbortSignal): Promise<SaasTool[]> {
     const all = await this.service.tools(await this.resolve(toolkit, signal), signal);
-    return all.filter((tool) => takesObject(tool) && this.allows(tool));
+    return all.filter((tool) => this.allows(tool));
   }
 
   /** Newest first. They are never cached, since a user can revoke one at any time. */

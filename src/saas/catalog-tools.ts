@@ -1,5 +1,5 @@
 import { defineTool, toolOutcome } from "../capabilities/index.js";
-import { oneLine } from "../internal/index.js";
+import { keywordSearch, oneLine } from "../internal/index.js";
 import type { AgentTool } from "../runtime/index.js";
 import type { Access } from "./access.js";
 import { toolName } from "./action-tool.js";
@@ -12,15 +12,8 @@ export const TOOLKIT = { type: "string", description: 'A toolkit\'s slug, such a
 
 type Listed = { readonly name: string; readonly description: string };
 
-/** The best matches first. A word counts for more in the name than in the description. */
 function listing(entries: readonly Listed[], query: string): string {
-  const words = query.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
-  const hits = (text: string): number =>
-    words.filter((word) => text.toLowerCase().includes(word)).length;
-  const matches = entries
-    .map((entry) => ({ ...entry, score: 3 * hits(entry.name) + hits(entry.description) }))
-    .filter(({ score }) => score > 0 || words.length === 0)
-    .sort((a, b) => b.score - a.score);
+  const matches = /[\p{L}\p{N}]/u.test(query) ? keywordSearch(entries, query) : entries;
   const lines = matches
     .slice(0, MATCHES_SHOWN)
     .map((it) => `${it.name}: ${oneLine(it.description, 160)}`);

@@ -1,6 +1,5 @@
 import type { AgentMessage } from "../gateway/index.js";
 import { isRecord } from "../internal/index.js";
-import { takesObject } from "./access.js";
 import { toolName } from "./action-tool.js";
 import type { SaasTool } from "./contract.js";
 
@@ -15,9 +14,8 @@ export function enableDetails(tools: readonly SaasTool[]): unknown {
 function isTool(value: unknown): value is SaasTool {
   if (!isRecord(value) || !isRecord(value.parameters)) return false;
   const texts = [value.toolkit, value.slug, value.description];
-  return (
-    texts.every((text) => typeof text === "string") && takesObject({ parameters: value.parameters })
-  );
+  const takesObject = (value.parameters.type ?? "object") === "object";
+  return takesObject && texts.every((text) => typeof text === "string");
 }
 
 /** The tools that a message enabled, if it did. */

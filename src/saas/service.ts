@@ -1,4 +1,4 @@
-import { sleep, untilAborted } from "../internal/index.js";
+import { adaptSchema, sleep, untilAborted } from "../internal/index.js";
 import type {
   SaasBackend,
   SaasGatewayOptions,
@@ -26,6 +26,15 @@ function retryDelay(error: unknown, effect: Effect, retries: number): number | u
   if (retries >= RETRIES || !(effect === "read" ? passing : invited)) return undefined;
   const delay = asked ?? BASE_DELAY_MS * 2 ** retries;
   return delay <= MAX_DELAY_MS ? delay : undefined;
+}
+
+/** One schema that a provider refuses would fail every request of the session that enabled it. */
+function usable(tool: SaasTool): SaasTool[] {
+  try {
+    return [{ ...tool, parameters: adaptSchema(tool.parameters) }];
+  } catch {
+    return [];
+  }
 }
 
 /** A backend with retries, paging, and a cache of the catalog. It holds nothing of any user's. */
@@ -81,9 +90,10 @@ export class Service {
   }
 
   tools(toolkit: string, signal: AbortSignal): Promise<SaasTool[]> {
-    return this.#cached(this.#tools, toolkit, signal, (cursor, shared) =>
-      this.backend.listTools({ toolkit, cursor }, shared),
-    );
+    return this.#cached(this.#tools, toolkit, signal, async (cursor, shared) => {
+      const page = await this.backend.listTools({ toolkit, cursor }, shared);
+      return { ...page, items: page.items.flatMap(usable) };
+    });
   }
 
   #cached<T extends { readonly slug: string }>(

@@ -144,6 +144,12 @@ describe("enabling tools", () => {
     expect(offered()).toEqual(["GITHUB_CREATE_ISSUE", "SLACK_SEND"]);
   });
 
+  it("finds a tool by the plural of a word in its name", async () => {
+    const { user } = await setUp();
+    const search = call("saas_search", { toolkit: "github", query: "issues" });
+    expect((await chat(user(), [search]).run())[0]).toContain("GITHUB_CREATE_ISSUE");
+  });
+
   it("searches only what is in scope", async () => {
     const scope = everything.toolkits("github").except("*DELETE*");
     const script = [
@@ -157,6 +163,39 @@ describe("enabling tools", () => {
       "GITHUB_LIST_ISSUES: Does github_list_issues.",
       'The toolkit "slack" is not available. Available: github.',
     ]);
+  });
+
+  it("finds a tool by a plural, and a toolkit as people spell it", async () => {
+    const { fake, user } = await setUp();
+    fake.tools = ["GITHUB_GET_REPOSITORY", "GITHUB_CREATE_ISSUE"].map((slug) =>
+      tool("github", slug),
+    );
+    const script = [
+      call("saas_search", { query: "GitHub" }),
+      call("saas_search", { toolkit: "github", query: "a list of repositories" }),
+    ];
+
+    expect(await chat(user(), script).run()).toEqual([
+      "github: GITHUB. A service.",
+      "GITHUB_GET_REPOSITORY: Does github_get_repository.",
+    ]);
+  });
+
+  it("mends a sloppy schema, and leaves out only a tool whose schema is past mending", async () => {
+    const { fake, user } = await setUp();
+    const sloppy = { properties: { title: { type: "string", required: true } }, required: null };
+    fake.tools = [
+      tool("odd", "ODD_SLOPPY", { no_auth: true, input_parameters: sloppy }),
+      tool("odd", "ODD_BROKEN", { input_parameters: { properties: { a: { $ref: "#/gone" } } } }),
+    ];
+    const { run, session } = chat(user(), [enable("odd"), call("ODD_SLOPPY", { title: "Bug" })]);
+
+    expect((await run())[0]).toBe("Enabled: ODD_SLOPPY.");
+    expect(session.tools().at(-1)?.parameters).toEqual({
+      type: "object",
+      properties: { title: { type: "string" } },
+    });
+    expect(fake.seen(EXECUTE)).toHaveLength(1);
   });
 
   it("keeps the host's tools through changes and after detaching", async () => {

@@ -1,42 +1,18 @@
 import { defineTool, toolOutcome } from "../../capabilities/index.js";
 import type { AgentMessage } from "../../gateway/index.js";
-import { isRecord, oneLine } from "../../internal/index.js";
+import { isRecord, keywordSearch, oneLine } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import type { McpServerStatus } from "../contract.js";
 
 export const SEARCH_TOOL = "mcp_search_tools";
 const DEFAULT_LIMIT = 5;
 const MAX_LIMIT = 20;
-/** How much more a word counts in a name than in a description. */
-const NAME_WEIGHT = 3;
 
-/** Lower-case words without a plural ending, from prose, `snake_case` or `camelCase`. */
-function wordsOf(text: string): Set<string> {
-  const spaced = text.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2").toLowerCase();
-  const words = spaced.match(/[\p{L}\p{N}]+/gu) ?? [];
-  return new Set(words.map((word) => word.replace(/ies$/, "y").replace(/(?<=...)(es|s|e)$/, "")));
-}
-
-/** The tools that a query names exactly, or else those that share its words, rare ones counting most. */
+/** The tools that a query names exactly, or else those that share its words. */
 function rankTools(tools: readonly AgentTool[], query: string): AgentTool[] {
   const asked = new Set(query.split(/[\s,]+/));
   const named = tools.filter(({ name }) => asked.has(name));
-  if (named.length > 0) return named;
-  const rows = tools.map((tool) => ({
-    tool,
-    name: wordsOf(tool.name),
-    about: wordsOf(tool.description),
-    score: 0,
-  }));
-  for (const word of wordsOf(query)) {
-    const hits = rows.filter(({ name, about }) => name.has(word) || about.has(word));
-    const rarity = Math.log(1 + rows.length / hits.length);
-    for (const row of hits) row.score += rarity * (row.name.has(word) ? NAME_WEIGHT : 1);
-  }
-  return rows
-    .filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || a.name.size - b.name.size)
-    .map(({ tool }) => tool);
+  return named.length > 0 ? named : keywordSearch(tools, query);
 }
 
 /** What earlier searches loaded, oldest first. The history is the only record, so it survives a restart. */
