@@ -238,6 +238,24 @@ describe("results", () => {
       'Found one.\n{"id":"k9"}',
     ],
     [
+      "an image whose bytes happen to spell its numbers",
+      { content: [image], structuredContent: { cats: 4, dogs: 0 } },
+      '<image>\n{"cats":4,"dogs":0}',
+    ],
+    [
+      "a summary that happens to hold its digits",
+      { ...said("Order 12345 placed."), structuredContent: { id: 12345, quantity: 3 } },
+      'Order 12345 placed.\n{"id":12345,"quantity":3}',
+    ],
+    [
+      "the same data as one block for each row",
+      {
+        content: ['{"n":1}', '{"n":2}'].map((text) => ({ type: "text", text })),
+        structuredContent: { result: [{ n: 1 }, { n: 2 }] },
+      },
+      '{"n":1}\n{"n":2}',
+    ],
+    [
       "the same data as text",
       { ...said('a "b"\nc'), structuredContent: { content: 'a "b"\nc' } },
       'a "b"\nc',
@@ -351,6 +369,25 @@ describe("on demand", () => {
     await session.newSession();
     await session.submit("Hello");
     expect(offered()).toEqual([[SEARCH, "mcp__s__createIssue"], [SEARCH]]);
+  });
+
+  test("the tools loaded longest ago give way, also after a resume", async () => {
+    const { fleet } = await bigFleet();
+    const reports = (from: number, length: number) =>
+      Array.from({ length }, (_, index) => `mcp__s__report_${from + index}`);
+    const searches = [0, 20, 40, 0, 60].map((from) =>
+      call(SEARCH, { query: reports(from, 20).join(" "), limit: 20 }),
+    );
+    const deps = { store: memoryStore() };
+    const first = scripted([...searches, "Done."], { sessionId: "one" }, deps).session;
+    const second = scripted([], {}, deps).session;
+    for (const session of [first, second]) fleet.attach(session, { onDemand: true });
+    await first.submit("Go");
+    await second.resume("one");
+
+    const kept = [SEARCH, ...reports(0, 20), ...reports(36, 44)].sort();
+    expect(namesOf(first.tools()).sort()).toEqual(kept);
+    expect(namesOf(second.tools())).toEqual(namesOf(first.tools()));
   });
 
   test("the model is told when nothing matches", async () => {

@@ -3,7 +3,7 @@ import { toolShare } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import type { McpAttachOptions, McpFleet } from "../contract.js";
 import { McpError } from "../mcp-error.js";
-import { loadedIn, SEARCH_TOOL, searchTool } from "./tool-search.js";
+import { latest, loadedIn, SEARCH_TOOL, searchTool } from "./tool-search.js";
 
 /** Keeps a session's tools in step with a fleet's. What a search loaded belongs to that session alone. */
 export function attach(
@@ -17,10 +17,10 @@ export function attach(
   }
   const offer = toolShare(session);
   const stops: (() => void)[] = [];
-  let loaded = new Set<string>();
+  let loaded: readonly string[] = [];
 
   function load(names: readonly string[]): void {
-    loaded = new Set([...loaded, ...names]);
+    loaded = [...loaded, ...names];
     follow();
   }
 
@@ -28,7 +28,7 @@ export function attach(
     if (!onDemand || all.length === 0) return all;
     const byName = new Map(all.map((tool) => [tool.name, tool]));
     // These are the real tools, so policy and approvals see them as they would any other.
-    const found = [...loaded].flatMap((name) => byName.get(name) ?? []);
+    const found = latest(loaded).flatMap((name) => byName.get(name) ?? []);
     return [searchTool(fleet.status(), all, load), ...found];
   }
 
@@ -46,7 +46,7 @@ export function attach(
     const stop = session.subscribe(
       (signal) => {
         if (signal.kind !== "reset") return;
-        loaded = new Set(loadedIn(signal.messages.map(({ message }) => message)));
+        loaded = loadedIn(signal.messages.map(({ message }) => message));
         follow();
       },
       { detail: true },

@@ -7,6 +7,8 @@ import type { McpServerStatus } from "../contract.js";
 export const SEARCH_TOOL = "mcp_search_tools";
 const DEFAULT_LIMIT = 5;
 const MAX_LIMIT = 20;
+/** Providers limit the tools of a request, and a session past that limit could never go on. */
+const MAX_LOADED = 64;
 
 /** The tools that a query names exactly, or else those that share its words. */
 function rankTools(tools: readonly AgentTool[], query: string): AgentTool[] {
@@ -24,6 +26,12 @@ export function loadedIn(messages: readonly AgentMessage[]): string[] {
   });
 }
 
+/** The names that stay loaded, in the order of their first load. */
+export function latest(names: readonly string[]): string[] {
+  const kept = new Set([...new Set(names.toReversed())].slice(0, MAX_LOADED));
+  return [...new Set(names)].filter((name) => kept.has(name));
+}
+
 /** The tool with which a model finds others. `load` must offer them before the next request. */
 export function searchTool(
   servers: readonly McpServerStatus[],
@@ -34,7 +42,7 @@ export function searchTool(
   const overview = offering.map((server) => `${server.name} (${server.tools.length})`).join(", ");
   return defineTool<{ query: string; limit?: number }>({
     name: SEARCH_TOOL,
-    description: `Find and load more tools. Those that match can be called from your next step on. Search before you decide that something cannot be done. Servers, with their number of tools: ${overview}.`,
+    description: `Find and load more tools. Those that match can be called from your next step on; the latest ${MAX_LOADED} stay loaded. Search before you decide that something cannot be done. Servers, with their number of tools: ${overview}.`,
     parameters: {
       type: "object",
       properties: {

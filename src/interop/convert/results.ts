@@ -5,8 +5,6 @@ import type { ToolOutcome } from "../../runtime/index.js";
 type Block = TextBlock | ImageBlock;
 
 const MAX_IMAGES = 8;
-/** How many values at each end of structured content are looked for in the text. */
-const SAMPLED_VALUES = 32;
 
 function text(value: string): TextBlock {
   return { type: "text", text: value };
@@ -48,18 +46,31 @@ function textIn(blocks: readonly Block[]): string {
   return blocks.flatMap((block) => (block.type === "text" ? block.text : [])).join("\n");
 }
 
-/** Most servers send their data twice, and the model should pay for it once. */
-function isRepeated(data: unknown, content: readonly unknown[], blocks: readonly Block[]): boolean {
+function valuesIn(data: unknown): string[] {
   const values: string[] = [];
   JSON.stringify(data, (_key, value: unknown) => {
-    if (typeof value === "string") values.push(JSON.stringify(value).slice(1, -1));
-    else if (typeof value !== "object") values.push(String(value));
+    if (typeof value !== "object") values.push(String(value));
     return value;
   });
-  const shown = JSON.stringify(content) + textIn(blocks);
-  const sample = new Set([...values.slice(0, SAMPLED_VALUES), ...values.slice(-SAMPLED_VALUES)]);
+  return values;
+}
+
+function valuesInJson(block: Block): string[] {
+  try {
+    return block.type === "text" ? valuesIn(JSON.parse(block.text)) : [];
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * Most servers send their data twice, and the model should pay for it once. Only whole values
+ * count, since a short one turns up by chance in any prose or image.
+ */
+function isRepeated(data: unknown, content: readonly unknown[], blocks: readonly Block[]): boolean {
+  const shown = new Set([...valuesIn(content), ...blocks.flatMap(valuesInJson)]);
   const isShown = blocks.some((block) => block.type === "image" || block.text !== "");
-  return isShown && [...sample].every((value) => shown.includes(value));
+  return isShown && valuesIn(data).every((value) => shown.has(value));
 }
 
 /** Hand-written servers often return their data as the whole result. */
