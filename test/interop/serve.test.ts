@@ -160,6 +160,7 @@ describe("over HTTP", () => {
   test("policy applies, and a call that needs approval does not run", async () => {
     const workspace = tempDir();
     writeFileSync(join(workspace, ".env"), "KEY=1");
+    writeFileSync(join(workspace, "notes"), "KEY=2");
     const policy = rules({ deny: ["read(.env)"] });
     const client = await official(
       (await serve({ tools: toolBox("coding"), workspace, policy })).url,
@@ -170,7 +171,10 @@ describe("over HTTP", () => {
     expect(
       await client.callTool({ name: "write", arguments: { path: "a", content: "" } }),
     ).toMatchObject({ isError: true });
-    expect(await client.callTool({ name: "ls" })).toMatchObject({ isError: false });
+    // A search leaves out the file that may not be read.
+    expect(await client.callTool({ name: "grep", arguments: { pattern: "KEY=" } })).toMatchObject(
+      said("notes:1:KEY=2"),
+    );
   });
 
   test("each client has a session of its own, which ends when it leaves", async () => {
