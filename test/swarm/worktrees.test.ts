@@ -134,6 +134,7 @@ describe("worktrees", () => {
     const { repo, open, model, pathOf } = setUp(({ ticket }) => ticket && write("stray.txt", ""), {
       limits: { maxAttempts: 1 },
     });
+    await open().run("Begin");
     mkdirSync(pathOf("a"), { recursive: true });
     git(repo, "branch", "crew-tickets/c/b/in-the-way");
     const before = checkoutOf(repo);
@@ -220,6 +221,7 @@ describe("worktrees", () => {
     const { repo, open, pathOf, merged } = setUp(({ ticket, step }) =>
       ticket && step === 0 ? write("a.txt", "a") : undefined,
     );
+    await open().run("Begin");
     git(
       repo,
       "worktree",
@@ -242,6 +244,33 @@ describe("worktrees", () => {
     expect((await crew.run()).outcome).toBe("done");
     expect(merged()).toEqual(["a.txt", "app/index.js", "notes.txt"]);
     expect(git(repo, "status", "--porcelain")).toBe("");
+  });
+
+  it("refuse branches that are in the way while the crew can still choose another", async () => {
+    const { repo, open } = setUp();
+    git(repo, "branch", "crew");
+    await expect(open().run("Go")).rejects.toThrow(/branch crew exists.*worktrees\.branch/);
+
+    const renamed = { worktrees: { branch: "work" } };
+    git(repo, "branch", "crew-tickets/c/left-over");
+    await expect(open(renamed).run("Go")).rejects.toThrow(/left-over exists.*another crewId\./);
+    git(repo, "branch", "--delete", "crew-tickets/c/left-over");
+    expect(await open(renamed).run("Go")).toMatchObject({ outcome: "done", branch: "work" });
+  });
+
+  it("work from a detached head, for a user whose git refuses bare repositories", async () => {
+    const { repo, open, merged } = setUp(({ ticket, step }) =>
+      ticket && step === 0 ? write("a.txt", "a") : undefined,
+    );
+    git(repo, "switch", "--detach");
+    writeFileSync(`${repo}.config`, "[safe]\nbareRepository = explicit\n");
+    vi.stubEnv("GIT_CONFIG_GLOBAL", `${repo}.config`);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const crew = open();
+    await crew.addTickets(tickets("a"));
+
+    expect(await crew.run()).toMatchObject({ outcome: "done", keptWorktrees: [] });
+    expect(merged()).toContain("a.txt");
   });
 
   it("need a repository with a commit, and a branch that is new", async () => {

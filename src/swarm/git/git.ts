@@ -14,6 +14,9 @@ const SETTINGS = [
   "gc.auto=0",
 ];
 
+/** A checkout's folder, or a git folder, which must be named as one if `safe.bareRepository` is set. */
+type Place = string | { readonly gitDir: string };
+
 type GitOptions = {
   /** The member that any commit is by. */
   readonly author?: string;
@@ -25,11 +28,12 @@ type GitResult = { readonly ok: boolean; readonly output: string };
 
 /** Runs git with no shell between. `output` is standard output, less its last line break. */
 export function runGit(
-  cwd: string,
+  place: Place,
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<GitResult> {
-  const argv = ["-C", cwd, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
+  const [cwd, ...naming] = typeof place === "string" ? [place] : [place.gitDir, "--git-dir=."];
+  const argv = ["-C", cwd, ...naming, ...SETTINGS.flatMap((setting) => ["-c", setting]), ...args];
   const env = environment(options.author ?? "crew");
   return new Promise((resolve, reject) => {
     execFile("git", argv, { env, maxBuffer: 256 * 2 ** 20 }, (error, stdout, stderr) => {
@@ -45,23 +49,23 @@ export function runGit(
   });
 }
 
-export async function git(cwd: string, ...args: string[]): Promise<string> {
-  return (await runGit(cwd, args)).output;
+export async function git(place: Place, ...args: string[]): Promise<string> {
+  return (await runGit(place, args)).output;
 }
 
 /** Runs a command whose exit status is its answer. */
-export async function gitSays(cwd: string, ...args: string[]): Promise<boolean> {
-  return (await runGit(cwd, args, { mayDecline: true })).ok;
+export async function gitSays(place: Place, ...args: string[]): Promise<boolean> {
+  return (await runGit(place, args, { mayDecline: true })).ok;
 }
 
 /** The commit that a name stands for, if any. */
-export async function commitOf(cwd: string, name: string): Promise<string | undefined> {
+export async function commitOf(place: Place, name: string): Promise<string | undefined> {
   const args = ["rev-parse", "--verify", "--quiet", `${name}^{commit}`];
-  return (await runGit(cwd, args, { mayDecline: true })).output || undefined;
+  return (await runGit(place, args, { mayDecline: true })).output || undefined;
 }
 
-export function isAncestor(cwd: string, older: string, newer: string): Promise<boolean> {
-  return gitSays(cwd, "merge-base", "--is-ancestor", older, newer);
+export function isAncestor(place: Place, older: string, newer: string): Promise<boolean> {
+  return gitSays(place, "merge-base", "--is-ancestor", older, newer);
 }
 
 /** The items of output that was asked for with `-z`. */

@@ -32,14 +32,14 @@ export async function openRepository(config: Config, log: CrewLog): Promise<Repo
   if (!log.ledger.branch) await chooseBranch(config, log);
   const { branch, base, tickets } = log.ledger;
   const ref = `refs/heads/${branch}`;
-  if (!(await commitOf(gitDir, ref))) {
+  if (!(await commitOf({ gitDir }, ref))) {
     if (tickets.some(({ status }) => status === "done")) {
       throw new CrewError(
         "git",
         `The crew branch ${branch} held finished tickets, and is gone from ${gitDir}. Restore it, or start a new crew.`,
       );
     }
-    await git(gitDir, "update-ref", ref, `${base}`, "");
+    await git({ gitDir }, "update-ref", ref, `${base}`, "");
   }
   const dir = resolve(worktrees?.dir ?? join(gitDir, "continuo"), crewId);
   await mkdir(dir, { recursive: true });
@@ -58,15 +58,30 @@ async function chooseBranch({ workspace, worktrees, crewId }: Config, log: CrewL
   if (!(await gitSays(workspace, "check-ref-format", `refs/heads/${branch}`))) {
     throw new CrewError("invalid_option", `"${branch}" cannot be the name of a branch.`);
   }
-  if (await commitOf(workspace, `refs/heads/${branch}`)) {
-    throw new CrewError(
-      "git",
-      `The branch ${branch} exists, and a new crew needs a new one. Choose another crewId or worktrees.branch.`,
-    );
-  }
+  // Before the choice is stored, after which no option could change it.
+  await requireUnused(workspace, branch, "crewId or worktrees.branch");
+  // An earlier crew's unmerged work must not pass for this one's.
+  await requireUnused(workspace, ticketBranches(crewId), "crewId");
   const base = await commitOf(workspace, "HEAD");
   if (!base) throw new CrewError("git", `${workspace} has no commit for the crew to start from.`);
   await log.apply((ledger) => (ledger.branch ? [] : [{ kind: "branched", branch, base }]));
+}
+
+/** The prefix of the branches of a crew's tickets. */
+export function ticketBranches(crewId: string): string {
+  return `crew-tickets/${crewId}`;
+}
+
+/** Branches are stored like files, so `a` and `a/b` cannot both exist. */
+async function requireUnused(workspace: string, name: string, option: string): Promise<void> {
+  const listed = await git(workspace, "for-each-ref", "--format=%(refname:strip=2)", "refs/heads");
+  const within = (inner: string, outer: string): boolean => `${inner}/`.startsWith(`${outer}/`);
+  const taken = listed.split("\n").find((other) => within(name, other) || within(other, name));
+  if (!taken) return;
+  throw new CrewError(
+    "git",
+    `The branch ${taken} exists, and a new crew needs the name ${name}. Rename it, or choose another ${option}.`,
+  );
 }
 
 /**
@@ -79,8 +94,8 @@ export async function mergeIntoCrewBranch(
   { author, message }: { readonly author: string; readonly message: string },
 ): Promise<string[] | undefined> {
   for (let races = 0; ; races++) {
-    const tip = await git(gitDir, "rev-parse", ref);
-    const base = await git(gitDir, "merge-base", tip, commit);
+    const tip = await git({ gitDir }, "rev-parse", ref);
+    const base = await git({ gitDir }, "merge-base", tip, commit);
     if (base === commit) return undefined;
     let merged = commit;
     if (base !== tip) {
@@ -93,26 +108,26 @@ export async function mergeIntoCrewBranch(
         tip,
         commit,
       ];
-      const { ok, output } = await runGit(gitDir, args, { mayDecline: true });
+      const { ok, output } = await runGit({ gitDir }, args, { mayDecline: true });
       const [tree = "", ...conflicts] = itemsOf(output);
       if (!ok) return conflicts;
       const commitTree = ["commit-tree", tree, "-p", tip, "-p", commit, "-m", message];
-      merged = (await runGit(gitDir, commitTree, { author })).output;
+      merged = (await runGit({ gitDir }, commitTree, { author })).output;
     }
     await requireNotCheckedOut(gitDir, ref);
     try {
-      await git(gitDir, "update-ref", ref, merged, tip);
+      await git({ gitDir }, "update-ref", ref, merged, tip);
       return undefined;
     } catch (error) {
       // With the branch where it was, only its lock file can pass; anything else will not.
-      if (races > 2 && (await commitOf(gitDir, ref)) === tip) throw error;
+      if (races > 2 && (await commitOf({ gitDir }, ref)) === tip) throw error;
     }
   }
 }
 
 /** Moving a branch under its checkout would make the merged work look like changes undone there. */
 async function requireNotCheckedOut(gitDir: string, ref: string): Promise<void> {
-  const path = await git(gitDir, "for-each-ref", "--format=%(worktreepath)", ref);
+  const path = await git({ gitDir }, "for-each-ref", "--format=%(worktreepath)", ref);
   if (!path) return;
   throw new CrewError(
     "git",

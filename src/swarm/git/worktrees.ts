@@ -7,7 +7,7 @@ import type { Ending } from "../board/attempts.js";
 import type { KeptWorktree, Ticket } from "../contract/board.js";
 import { CrewError } from "../crew-error.js";
 import { commitOf, git, gitSays, isAncestor, itemsOf, runGit } from "./git.js";
-import { mergeIntoCrewBranch, type Repository } from "./repository.js";
+import { mergeIntoCrewBranch, type Repository, ticketBranches } from "./repository.js";
 
 const LEASE_MS = 30_000;
 const RETRY_MS = 25;
@@ -23,7 +23,7 @@ export class Worktrees {
     const { gitDir, ref } = this.repository;
     const [path, branch] = [this.#pathOf("ticket", id), this.#branchOf(id)];
     await this.#ensure(path, async () =>
-      (await commitOf(gitDir, `refs/heads/${branch}`))
+      (await commitOf({ gitDir }, `refs/heads/${branch}`))
         ? [path, branch]
         : ["--no-track", "-b", branch, path, ref],
     );
@@ -92,8 +92,8 @@ export class Worktrees {
       const reason = await this.#reasonToKeep(path, branch);
       if (reason) return { ticketId, path, reason };
       await this.#exclusively(async () => {
-        await git(gitDir, "worktree", "remove", path);
-        await git(gitDir, "update-ref", "-d", `refs/heads/${branch}`);
+        await git({ gitDir }, "worktree", "remove", path);
+        await git({ gitDir }, "update-ref", "-d", `refs/heads/${branch}`);
       });
       return undefined;
     } catch (error) {
@@ -104,7 +104,7 @@ export class Worktrees {
   async closeDesks(members: readonly string[]): Promise<void> {
     const { gitDir, worktreesDir } = this.repository;
     for (const path of members.map((member) => this.#pathOf("desk", member)).filter(existsSync)) {
-      await this.#exclusively(() => git(gitDir, "worktree", "remove", path));
+      await this.#exclusively(() => git({ gitDir }, "worktree", "remove", path));
     }
     // It stays if any worktree was kept.
     await rmdir(worktreesDir).catch(() => undefined);
@@ -137,10 +137,10 @@ export class Worktrees {
       if (existsSync(path)) {
         requireWorktree(path);
         if (!(await isHalfMade(gitDir, path))) return false;
-        await git(gitDir, "worktree", "remove", "--force", "--force", path);
+        await git({ gitDir }, "worktree", "remove", "--force", "--force", path);
       }
       // Forced, so that it may take the place of one whose folder was deleted by hand.
-      await git(gitDir, "worktree", "add", "--quiet", "--force", ...(await addArguments()));
+      await git({ gitDir }, "worktree", "add", "--quiet", "--force", ...(await addArguments()));
       return true;
     });
   }
@@ -166,7 +166,7 @@ export class Worktrees {
   }
 
   #branchOf(ticketId: string): string {
-    return `crew-tickets/${this.repository.crewId}/${ticketId}`;
+    return `${ticketBranches(this.repository.crewId)}/${ticketId}`;
   }
 }
 
@@ -178,7 +178,7 @@ function requireWorktree(path: string): void {
 
 /** A checkout that was killed lacks files, and committing it would delete them. */
 async function isHalfMade(gitDir: string, path: string): Promise<boolean> {
-  const listed = (await git(gitDir, "worktree", "list", "--porcelain", "-z")).split("\0\0");
+  const listed = (await git({ gitDir }, "worktree", "list", "--porcelain", "-z")).split("\0\0");
   const [own] = listed
     .map(itemsOf)
     .filter(([first = ""]) => join(first.slice("worktree ".length)) === path);
