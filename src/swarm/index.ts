@@ -1,9 +1,4 @@
-export {
-  type Activity,
-  CREW_SCHEMA,
-  type CrewEvent,
-  type CrewSignal,
-} from "./contract/activity.js";
+export type { Activity, CrewEvent, CrewSignal } from "./contract/activity.js";
 export type {
   Blocker,
   CrewReport,

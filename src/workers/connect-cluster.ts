@@ -1,7 +1,7 @@
-import { ConductorError } from "../conductor/index.js";
+import { ConductorError, type DisposeOptions } from "../conductor/index.js";
 import { connectBackbone } from "./backbone.js";
 import { checkKeys } from "./check-options.js";
-import type { Cluster, ClusterOptions, DrainOptions } from "./contract.js";
+import type { Cluster, ClusterOptions } from "./contract.js";
 import { openSession } from "./sessions/cluster-session.js";
 import { dispatchTicket, followCrew } from "./tickets.js";
 import { graceOf, startWorker } from "./worker.js";
@@ -25,7 +25,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
   const backbone = await connectBackbone(options);
   const closed = new AbortController();
   /** Ends each worker and open session, also one that is still starting. */
-  const closers = new Set<(drain?: DrainOptions) => Promise<void>>();
+  const closers = new Set<(drain?: DisposeOptions) => Promise<void>>();
   let closing: Promise<void> | undefined;
 
   function requireOpen(): void {
@@ -34,10 +34,10 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
 
   function adopt<Part>(
     start: (forget: () => void) => Promise<Part>,
-    end: (part: Part, drain?: DrainOptions) => Promise<void>,
+    end: (part: Part, drain?: DisposeOptions) => Promise<void>,
   ): Promise<Part> {
     requireOpen();
-    const closer = async (drain?: DrainOptions): Promise<void> => end(await started, drain);
+    const closer = async (drain?: DisposeOptions): Promise<void> => end(await started, drain);
     const forget = (): void => void closers.delete(closer);
     const started = start(forget);
     closers.add(closer);
@@ -45,7 +45,7 @@ export async function connectCluster(options: ClusterOptions): Promise<Cluster> 
     return started;
   }
 
-  async function close(drain?: DrainOptions): Promise<void> {
+  async function close(drain?: DisposeOptions): Promise<void> {
     graceOf(drain);
     closing ??= (async () => {
       await Promise.allSettled([...closers].map((closer) => closer(drain)));

@@ -2,6 +2,7 @@ import type {
   ConductorState,
   Decision,
   DetailSignal,
+  DisposeOptions,
   ForkOptions,
   InputOptions,
   QueueMode,
@@ -24,7 +25,7 @@ export type ClusterOptions = PostgresOptions & {
 };
 
 /** What a worker runs. It needs `session`, `crew` or both. */
-export type WorkerOptions = {
+export type ClusterWorkerOptions = {
   /**
    * Creates a conductor on the given `store`, whenever a session has work. The worker resumes it,
    * and disposes of it when the session rests.
@@ -39,16 +40,13 @@ export type WorkerOptions = {
   readonly concurrency?: number;
 };
 
-/** How long a shutdown may take. */
-export type DrainOptions = {
-  /** Past this, steps and tickets that still run are cut short for another worker. Default 25,000. */
-  readonly graceMs?: number;
-};
-
 /** Runs sessions and tickets until it is closed. */
 export interface ClusterWorker extends AsyncDisposable {
-  /** Takes no more work, lets each running step finish, and hands the rest of its turn on. */
-  close(options?: DrainOptions): Promise<void>;
+  /**
+   * Takes no more work, lets each running step finish, and hands the rest of its turn on. Steps and
+   * tickets that outlast `graceMs` (default 25,000) are cut short for another worker.
+   */
+  close(options?: DisposeOptions): Promise<void>;
 }
 
 /**
@@ -97,11 +95,11 @@ export interface Cluster extends AsyncDisposable {
   /** Follows a session, which begins empty if the id is new. Fits `open` of `createSessionHandler`. */
   readonly open: (sessionId: string) => Promise<ClusterSession>;
   /** Starts running turns or tickets in this process. */
-  work(options: WorkerOptions): Promise<ClusterWorker>;
+  work(options: ClusterWorkerOptions): Promise<ClusterWorker>;
   /** Runs a ticket on any worker. It is a crew's `deps.dispatch`. */
   readonly dispatch: (job: TicketJob, signal: AbortSignal) => Promise<void>;
   /** Follows what workers do on a crew's tickets. Resolves to the function that unsubscribes. */
   followCrew(crewId: string, handler: (signal: CrewSignal) => void): Promise<() => Promise<void>>;
   /** Drains this node's workers, disposes of its open sessions and disconnects. */
-  close(options?: DrainOptions): Promise<void>;
+  close(options?: DisposeOptions): Promise<void>;
 }

@@ -4,6 +4,5 @@ export type {
   ClusterOptions,
   ClusterSession,
   ClusterWorker,
-  DrainOptions,
-  WorkerOptions,
+  ClusterWorkerOptions,
 } from "./contract.js";

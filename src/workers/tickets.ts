@@ -2,11 +2,11 @@ import { checkSessionId } from "../conductor/index.js";
 import type { CrewSignal, TicketJob } from "../swarm/index.js";
 import { type Backbone, type JobWorker, topic } from "./backbone.js";
 import { Bell } from "./bell.js";
-import type { WorkerOptions } from "./contract.js";
+import type { ClusterWorkerOptions } from "./contract.js";
 import { Pump } from "./pump.js";
 import type { Shutdown } from "./worker.js";
 
-type CrewFactory = NonNullable<WorkerOptions["crew"]>;
+type CrewFactory = NonNullable<ClusterWorkerOptions["crew"]>;
 type TicketMessage = "abort" | "ended";
 
 const FIRST_POLL_MS = 10;

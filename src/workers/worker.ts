@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
+import type { DisposeOptions } from "../conductor/index.js";
 import type { Backbone, JobWorker } from "./backbone.js";
 import { checkKeys, checkWhole, invalidOption } from "./check-options.js";
-import type { ClusterWorker, DrainOptions, WorkerOptions } from "./contract.js";
+import type { ClusterWorker, ClusterWorkerOptions } from "./contract.js";
 import { workOnSessions } from "./sessions/jobs.js";
 import { workOnTickets } from "./tickets.js";
 
@@ -10,7 +11,7 @@ export type Shutdown = { readonly draining: AbortSignal; readonly overdue: Abort
 
 export async function startWorker(
   backbone: Backbone,
-  options: WorkerOptions,
+  options: ClusterWorkerOptions,
   onClosed: () => void,
 ): Promise<ClusterWorker> {
   checkKeys(options, ["session", "crew", "concurrency"]);
@@ -26,7 +27,7 @@ export async function startWorker(
   setMaxListeners(0, shutdown.draining, shutdown.overdue);
   const workers: JobWorker[] = [];
 
-  async function close(drain?: DrainOptions): Promise<void> {
+  async function close(drain?: DisposeOptions): Promise<void> {
     const timer = setTimeout(() => overdue.abort(), graceOf(drain));
     // First, or a turn that is handed on could be taken straight back.
     const closed = Promise.all(workers.map((worker) => worker.close()));
@@ -47,7 +48,7 @@ export async function startWorker(
 }
 
 /** The default leaves a little of the 30 seconds that orchestrators commonly allow. */
-export function graceOf({ graceMs = 25_000 }: DrainOptions = {}): number {
+export function graceOf({ graceMs = 25_000 }: DisposeOptions = {}): number {
   checkWhole("graceMs", graceMs, 0);
   return graceMs;
 }

@@ -1,4 +1,4 @@
-import { type ClusterOptions, connectCluster, type WorkerOptions } from "continuo/workers";
+import { type ClusterOptions, type ClusterWorkerOptions, connectCluster } from "continuo/workers";
 import { onTestFinished } from "vitest";
 import type { PostgresServer } from "../postgres/server.js";
 import { newSchema } from "../postgres/support.js";
@@ -18,6 +18,7 @@ export function clusterOn(server: PostgresServer, options: Partial<ClusterOption
     onTestFinished(() => cluster.close({ graceMs: 0 }));
     return cluster;
   }
-  const worker = async (session: WorkerOptions["session"]) => (await node()).work({ session });
+  const worker = async (session: ClusterWorkerOptions["session"]) =>
+    (await node()).work({ session });
   return { schema, errors, node, worker };
 }

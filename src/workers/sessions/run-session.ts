@@ -2,7 +2,7 @@ import type { SessionConductor } from "../../conductor/index.js";
 import { type Backbone, topic } from "../backbone.js";
 import { Bell } from "../bell.js";
 import { invalidOption } from "../check-options.js";
-import type { WorkerOptions } from "../contract.js";
+import type { ClusterWorkerOptions } from "../contract.js";
 import type { OwnerMessage } from "../signals/messages.js";
 import { Publisher } from "../signals/publisher.js";
 import type { Shutdown } from "../worker.js";
@@ -10,7 +10,7 @@ import { Courier } from "./courier.js";
 import { onStepBoundary } from "./hand-over.js";
 import type { Tenure } from "./tenure.js";
 
-export type SessionFactory = NonNullable<WorkerOptions["session"]>;
+export type SessionFactory = NonNullable<ClusterWorkerOptions["session"]>;
 
 /** Why a tenure ends when its worker shuts down. */
 export const HANDED_OVER = Object.freeze({ code: "conflict", message: "The worker shut down." });
