@@ -9,7 +9,7 @@ import type { CrewMember, TicketJob } from "./contract/options.js";
 import { CrewError } from "./crew-error.js";
 import { deskOf, workDesk } from "./shifts/desk-shift.js";
 import type { Site } from "./shifts/site.js";
-import { workTicket, writeOff } from "./shifts/ticket-shift.js";
+import { ABORTED, workTicket, writeOff } from "./shifts/ticket-shift.js";
 
 /** One run of a crew. It plans again whenever the log grows or a shift ends, and never polls. */
 export class Scheduler {
@@ -18,6 +18,8 @@ export class Scheduler {
   readonly #deskFaults = new Map<string, string>();
   readonly #failure = new AbortController();
   readonly #signal: AbortSignal;
+  /** Set if a process that ran a job has lower limits than this one. It would stop every further job. */
+  #overBudgetElsewhere: string | undefined;
   #wake = (): void => undefined;
 
   constructor(
@@ -66,7 +68,7 @@ export class Scheduler {
 
   #plan(): Shift[] {
     const { config, log } = this.site;
-    if (this.#signal.aborted) return [];
+    if (this.#signal.aborted || this.#overBudgetElsewhere) return [];
     const isDue = (member: string): boolean =>
       !this.#deskFaults.has(member) && this.#hasMail(member);
     return nextShifts(config, log.ledger, [...this.#underWay], isDue);
@@ -116,6 +118,10 @@ export class Scheduler {
     const hasOutcome =
       now.attempts > attempt || (now.attempts === attempt && now.status !== "running");
     if (!hasOutcome && !this.#signal.aborted) await writeOff(this.site, job, reason, this.#signal);
+    const last = now.setbacks.at(-1);
+    if (last?.attempt === attempt && last.cause === "stopped" && last.reason !== ABORTED) {
+      this.#overBudgetElsewhere = last.reason;
+    }
   }
 
   async #deskShift(member: string): Promise<void> {
@@ -150,24 +156,25 @@ export class Scheduler {
 
   #report(keptWorktrees: readonly KeptWorktree[]): CrewReport {
     const { config, log } = this.site;
+    const spent = overBudget(config, log.ledger) ?? this.#overBudgetElsewhere;
     const unanswered = config.members
       .filter(({ name }) => this.#hasMail(name))
       .map(({ name: member }): Blocker => {
-        const why = this.#deskFaults.get(member) ?? overBudget(config, log.ledger) ?? "";
+        const why = this.#deskFaults.get(member) ?? spent ?? "";
         return { member, reason: `It has mail to answer. ${why}`.trim() };
       });
-    const blockers = [...blockersIn(config, log.ledger), ...unanswered];
+    const blockers = [...blockersIn(config, log.ledger, spent), ...unanswered];
     return {
       ...publicState(log.ledger),
-      outcome: this.#outcome(blockers),
+      outcome: this.#outcome(blockers, spent),
       blockers,
       keptWorktrees,
     };
   }
 
-  #outcome(blockers: readonly Blocker[]): CrewReport["outcome"] {
+  #outcome(blockers: readonly Blocker[], spent: string | undefined): CrewReport["outcome"] {
     if (blockers.length === 0) return "done";
     if (this.#signal.aborted) return "aborted";
-    return overBudget(this.site.config, this.site.log.ledger) ? "budget" : "blocked";
+    return spent ? "budget" : "blocked";
   }
 }

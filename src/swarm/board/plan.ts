@@ -59,14 +59,18 @@ function bestFor({ setbacks }: Ticket, idle: readonly CrewMember[]): CrewMember 
   return idle.find(({ name }) => (name === last?.member) === (last?.cause === "died")) ?? idle[0];
 }
 
-/** Every ticket that is neither done nor cancelled, with what it waits for. */
-export function blockersIn(charter: Charter, ledger: Ledger): Blocker[] {
+/** Every ticket that is neither done nor cancelled, with what it waits for. `spent` is why the budget is used up. */
+export function blockersIn(charter: Charter, ledger: Ledger, spent: string | undefined): Blocker[] {
+  const otherwise = spent ?? "The run was stopped before it was done.";
   return ledger.tickets
     .filter(({ status }) => status !== "done" && status !== "cancelled")
-    .map((ticket) => ({ ticketId: ticket.id, reason: whyBlocked(charter, ledger, ticket) }));
+    .map((ticket) => ({
+      ticketId: ticket.id,
+      reason: whyBlocked(charter, ledger, ticket) ?? otherwise,
+    }));
 }
 
-function whyBlocked(charter: Charter, ledger: Ledger, ticket: Ticket): string {
+function whyBlocked(charter: Charter, ledger: Ledger, ticket: Ticket): string | undefined {
   const standing = (id: string): string => `${id} (${ticketIn(ledger, id)?.status ?? "missing"})`;
   if (ticket.status === "failed") {
     return `It failed ${ticket.failures} time(s). The last: ${ticket.setbacks.at(-1)?.reason}`;
@@ -80,5 +84,5 @@ function whyBlocked(charter: Charter, ledger: Ledger, ticket: Ticket): string {
   if (candidatesFor(charter, ticket).length === 0) {
     return `It is for "${ticket.assignee}", which is no longer a member or a role.`;
   }
-  return overBudget(charter, ledger) ?? "The run was stopped before it was done.";
+  return undefined;
 }

@@ -10,6 +10,9 @@ import { converse } from "./converse.js";
 import { paragraphs, ticketInputs } from "./prompts.js";
 import type { Site } from "./site.js";
 
+/** Why an attempt stops, unless it is for the budget. */
+export const ABORTED = "It was aborted.";
+
 const DIED: Ending = { cause: "died", reason: "Its process ended." };
 
 /** Runs one attempt at a claimed ticket, or releases the ticket if its last runner died. */
@@ -80,7 +83,7 @@ async function attempt(site: Site, ticket: Ticket, signal: AbortSignal): Promise
     return (await worktrees?.integrate(ticket, result)) ?? { result };
   } catch (error) {
     await log.flush().catch(config.onError);
-    const stopped = signal.aborted ? "It was aborted." : overBudget(config, log.ledger);
+    const stopped = signal.aborted ? ABORTED : overBudget(config, log.ledger);
     return stopped
       ? { cause: "stopped", reason: stopped }
       : { cause: "fault", reason: oneLine(messageOf(error)) };
