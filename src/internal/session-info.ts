@@ -4,6 +4,14 @@ import { isRecord } from "./unknown.js";
 
 const PROMPT_LENGTH = 200;
 
+/** How every version of a crew's log names its format. */
+export const CREW_SCHEMA_PREFIX = "continuo/crew@";
+
+/** A crew keeps its log in a store of sessions, but it is none, and cannot be resumed as one. */
+export function isCrewRecord(record: { readonly schema?: unknown } | undefined): boolean {
+  return typeof record?.schema === "string" && record.schema.startsWith(CREW_SCHEMA_PREFIX);
+}
+
 /** Whether a record is something that the user said. */
 export function isPrompt(record: TranscriptRecord): boolean {
   return record.kind === "entry" && record.role === "user";

@@ -25,7 +25,10 @@ export class Leases {
     private readonly leaseMs = 30_000,
   ) {
     if (!Number.isInteger(leaseMs) || leaseMs < 100 || leaseMs > 2 ** 31 - 1) {
-      throw new RangeError(`leaseMs must be a whole number from 100 to 2^31 - 1, not ${leaseMs}.`);
+      throw new ConductorError(
+        "invalid_option",
+        `leaseMs must be a whole number from 100 to 2^31 - 1, not ${leaseMs}.`,
+      );
     }
   }
 

@@ -7,7 +7,17 @@ import {
   type TranscriptRecord,
   type TranscriptStore,
 } from "../conductor/index.js";
-import { isPrompt, isRecord, isSettings, openSchema, sessionInfo } from "../internal/index.js";
+import {
+  CREW_SCHEMA_PREFIX,
+  isPrompt,
+  isRecord,
+  isSettings,
+  messageOf,
+  openSchema,
+  type Query,
+  seekableRead,
+  sessionInfo,
+} from "../internal/index.js";
 import type { PostgresOptions, PostgresPool } from "./contract.js";
 import { inUse, type Lease, Leases } from "./leases.js";
 import { SESSION_TABLES } from "./session-tables.js";
@@ -39,7 +49,10 @@ const REMOVE = `
 
 const LIST = `
   SELECT id, name_json, first_prompt_json, extract(epoch FROM updated_at) * 1000 AS changed_at
-  FROM $schema.sessions WHERE length > 0 ORDER BY updated_at DESC`;
+  FROM $schema.sessions WHERE length > 0 AND (first_prompt_json IS NOT NULL OR NOT EXISTS (
+    SELECT FROM $schema.records WHERE session_id = id AND position = 0
+    AND starts_with(json, '{"schema":"${CREW_SCHEMA_PREFIX}')
+  )) ORDER BY updated_at DESC`;
 
 type ListedRow = {
   id: string;
@@ -62,7 +75,7 @@ export function postgresStore(
   pool: PostgresPool,
   { schema = "continuo", leaseMs }: PostgresOptions = {},
 ): Required<TranscriptStore> {
-  const query = openSchema(pool, schema, SESSION_TABLES);
+  const query = openTables(pool, schema);
   const leases = new Leases(query, leaseMs);
   /** A lost lease stays until it is released, so that its holder's appends are still known as its. */
   const locks = new Map<string, Lease>();
@@ -94,17 +107,17 @@ export function postgresStore(
   }
 
   return {
-    async read(id): Promise<TranscriptRecord[] | undefined> {
+    read: seekableRead(async (id, from) => {
       checkSessionId(id);
       // Driven by the length, so that a row deleted by hand reads as damage rather than as nothing.
       const rows = await query<{ json: string | null }>(
         `SELECT json
-         FROM generate_series(0, (SELECT length - 1 FROM $schema.sessions WHERE id = $1)) AS nth
-         LEFT JOIN $schema.records ON session_id = $1 AND position = nth ORDER BY nth`,
-        [id],
+         FROM generate_series($2::integer, (SELECT length - 1 FROM $schema.sessions WHERE id = $1)) AS nth
+         LEFT JOIN $schema.records ON session_id = $1 AND position >= $2 AND position = nth ORDER BY nth`,
+        [id, from],
       );
       return rows.length > 0 ? rows.map(({ json }) => parseRecord(json)) : undefined;
-    },
+    }),
 
     async append(id, records, expected): Promise<void> {
       checkSessionId(id);
@@ -150,6 +163,14 @@ export function postgresStore(
       }
     },
   };
+}
+
+function openTables(pool: PostgresPool, schema: string): Query {
+  try {
+    return openSchema(pool, schema, SESSION_TABLES);
+  } catch (cause) {
+    throw new ConductorError("invalid_option", messageOf(cause), { cause });
+  }
 }
 
 /** What the records say of the name and the first prompt, or null where they are silent. */

@@ -2,9 +2,10 @@ import { once } from "node:events";
 import { createConductor, TRANSCRIPT_SCHEMA as schema } from "continuo/conductor";
 import { type PostgresPool, postgresStore } from "continuo/postgres";
 import { scriptedModel, storeConformance } from "continuo/testing";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { defineTool } from "../../src/index.js";
 import { openSchema } from "../../src/internal/index.js";
+import { call, setUp, tickets } from "../swarm/support.js";
 import { eventually, gate, newSchema, usePostgres } from "./support.js";
 
 const database = usePostgres();
@@ -94,7 +95,41 @@ describe("the store", () => {
     expect(() => postgresStore(pool, { schema: 'a"b' })).toThrow(/cannot be a schema/);
     expect(() => postgresStore(pool, { leaseMs: 5 })).toThrow(/leaseMs/);
     expect(() => postgresStore("postgres://" as never)).toThrow(/pg\.Pool/);
+    for (const options of [{ schema: "A" }, { leaseMs: 5 }]) {
+      expect(() => postgresStore(pool, options)).toThrow(
+        expect.objectContaining({ code: "invalid_option" }),
+      );
+    }
     await expect(postgresStore(pool).read("a\u0000")).rejects.toThrow(/cannot be a sessionId/);
+  });
+});
+
+describe("a crew's log", () => {
+  it("is read once by each process, however many requests it makes, and is not listed", async () => {
+    const pool = database.pool();
+    let recordsRead = 0;
+    const counting: PostgresPool = {
+      async query(text, values) {
+        const result = await pool.query(text, values);
+        recordsRead += JSON.stringify(result.rows ?? []).split("continuo/crew@").length - 1;
+        return result;
+      },
+    };
+    const store = postgresStore(counting, { schema: newSchema() });
+    const { open } = setUp(
+      ({ ticket, step }) =>
+        ticket && step < 20 ? { ...call("list_tickets"), usage: { input: 1 } } : undefined,
+      {},
+      { store },
+    );
+    const crew = open({}, { dispatch: ({ ticketId }) => open().runTicket(ticketId) });
+    await crew.addTickets(tickets("a"));
+
+    expect(await crew.run()).toMatchObject({ outcome: "done", usage: { input: 20 } });
+    expect(recordsRead).toBeGreaterThan(20);
+    expect(recordsRead).toBeLessThanOrEqual(crew.activity().length);
+    const listed = (await store.list()).map(({ sessionId }) => sessionId);
+    expect(listed).toEqual(["c.desk.ada", "c.ticket.a"]);
   });
 });
 
@@ -111,11 +146,16 @@ describe("leases", () => {
 
   it("are renewed, and keep out another process's acquire, append and remove", async () => {
     const [pool, name] = [database.pool(), newSchema()];
-    const lock = await postgresStore(pool, { schema: name, leaseMs: 4000 }).acquire("s");
+    vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+    onTestFinished(() => void vi.useRealTimers());
+    const lock = await postgresStore(pool, { schema: name, leaseMs: 400_000 }).acquire("s");
     const expiry = async () =>
       Number((await pool.query(`SELECT expires_at FROM ${name}.sessions`)).rows[0].expires_at);
     const first = await expiry();
-    await eventually(async () => expect(await expiry()).toBeGreaterThan(first));
+    await eventually(async () => {
+      vi.advanceTimersByTime(100_000);
+      expect(await expiry()).toBeGreaterThan(first);
+    });
 
     const other = postgresStore(pool, { schema: name });
     await expect(other.acquire("s")).rejects.toMatchObject(conflict);

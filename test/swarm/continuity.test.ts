@@ -292,7 +292,7 @@ describe("stopping and resuming", () => {
     await crew.run();
     const log = readFileSync(file, "utf8");
     const listed = (await fileStore(sessionsDir).list()).map(({ sessionId }) => sessionId);
-    expect(listed.sort()).toEqual(["c.crew", "c.desk.ada", "c.ticket.a"]);
+    expect(listed.sort()).toEqual(["c.desk.ada", "c.ticket.a"]);
 
     writeFileSync(
       file,
@@ -310,6 +310,14 @@ describe("stopping and resuming", () => {
 
     appendFileSync(file, '{"schema":"continuo/crew@2","kind":"goal"}\n');
     await expect(open().refresh()).rejects.toThrow(/continuo\/crew@2.*Upgrade/);
+  });
+});
+
+describe("a store's list", () => {
+  it.each(["memory", "file"])("of a %s store has only what can be resumed", async (kind) => {
+    const store = kind === "file" ? fileStore(tempDir()) : memoryStore();
+    await setUp(undefined, {}, { store }).crew.run("Go");
+    expect(await store.list()).toMatchObject([{ sessionId: "c.desk.ada" }]);
   });
 });
 
@@ -345,6 +353,19 @@ describe("dispatch", () => {
       { ticketId: "b" },
     ]);
     expect([model.of("a").length, model.of("b").length]).toEqual([2, 1]);
+  });
+
+  it("ends the run when a worker's budget is spent, though the scheduler's is larger", async () => {
+    const { open } = setUp(() => ({ ...call("list_tickets"), usage: { input: 10 } }));
+    const worker = open({ limits: { maxTokens: 10 } });
+    const crew = open({}, { dispatch: ({ ticketId }) => worker.runTicket(ticketId) });
+    await crew.addTickets(tickets("a"));
+
+    expect(await crew.run()).toMatchObject({
+      outcome: "budget",
+      tickets: [{ status: "open", attempts: 1, failures: 0 }],
+      blockers: [{ ticketId: "a", reason: expect.stringContaining("maxTokens is 10") }],
+    });
   });
 
   it("counts a job that fails or does nothing as an attempt", async () => {

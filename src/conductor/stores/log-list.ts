@@ -1,7 +1,14 @@
 import type { FileHandle } from "node:fs/promises";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import { codeOf, ignoreMissing, isPrompt, isSettings, sessionInfo } from "../../internal/index.js";
+import {
+  codeOf,
+  ignoreMissing,
+  isCrewRecord,
+  isPrompt,
+  isSettings,
+  sessionInfo,
+} from "../../internal/index.js";
 import type { SessionInfo, TranscriptRecord } from "../contract/transcript.js";
 import { parseRecord, visitLines } from "./log-lines.js";
 import { withLog } from "./log-reader.js";
@@ -29,8 +36,9 @@ export async function listLogs(dir: string): Promise<SessionInfo[]> {
 async function describe(dir: string, sessionId: string): Promise<SessionInfo | undefined> {
   try {
     return await withLog(join(dir, `${sessionId}.ndjson`), async (file, { size, mtimeMs }) => {
-      const records = [...(await readHead(file, size)), ...(await readTail(file, size))];
-      return sessionInfo(sessionId, mtimeMs, records);
+      const head = await readHead(file, size);
+      if (isCrewRecord(head[0])) return undefined;
+      return sessionInfo(sessionId, mtimeMs, [...head, ...(await readTail(file, size))]);
     });
   } catch (error) {
     // A folder, or another user's log, is no session of ours.
@@ -39,13 +47,15 @@ async function describe(dir: string, sessionId: string): Promise<SessionInfo | u
   }
 }
 
-/** The first prompt, and any settings before it. */
+/** The first prompt, and any settings before it. Of a crew's log, the first record. */
 async function readHead(file: FileHandle, size: number): Promise<TranscriptRecord[]> {
   const found: TranscriptRecord[] = [];
   const take = (line: string): boolean => {
     const record = parseRecord(line);
-    if (record && (isPrompt(record) || isSettings(record))) found.push(record);
-    return record !== undefined && isPrompt(record);
+    if (!record) return false;
+    const isEnough = isPrompt(record) || isCrewRecord(record);
+    if (isEnough || isSettings(record)) found.push(record);
+    return isEnough;
   };
   take((await visitLines(file, 0, Math.min(size, HEAD_BYTES), take)).toString().trim());
   return found;

@@ -1,4 +1,4 @@
-import { sessionInfo } from "../../internal/index.js";
+import { isCrewRecord, sessionInfo } from "../../internal/index.js";
 import type {
   SessionInfo,
   SessionLock,
@@ -52,7 +52,10 @@ export function memoryStore(): Required<TranscriptStore> {
     },
 
     async list(): Promise<SessionInfo[]> {
-      return [...logs].map(([id, log]) => sessionInfo(id, log.changedAt, log.records)).reverse();
+      return [...logs]
+        .filter(([, log]) => !isCrewRecord(log.records[0]))
+        .map(([id, log]) => sessionInfo(id, log.changedAt, log.records))
+        .reverse();
     },
 
     async remove(sessionId): Promise<void> {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { TranscriptRecord } from "../../conductor/index.js";
-import { codeOf, keyedQueue, messageOf } from "../../internal/index.js";
+import { codeOf, keyedQueue, messageOf, readFrom } from "../../internal/index.js";
 import { EMPTY_LEDGER, type Ledger, reduceLedger } from "../board/ledger.js";
 import type { Config } from "../config.js";
 import { type Activity, CREW_SCHEMA, type CrewEvent } from "../contract/activity.js";
@@ -103,10 +103,11 @@ export class CrewLog {
   }
 
   async #catchUp(): Promise<readonly TranscriptRecord[]> {
-    const records = await this.config.store.read(this.#id).catch((error: unknown) => {
-      throw this.#storeError("read", error);
-    });
-    const news = records?.slice(this.#length) ?? [];
+    const news = await readFrom(this.config.store, this.#id, this.#length).catch(
+      (error: unknown) => {
+        throw this.#storeError("read", error);
+      },
+    );
     this.#absorb(news);
     return news;
   }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { isRecord } from "../../internal/index.js";
+import { isCrewRecord, isRecord } from "../../internal/index.js";
 import { type Activity, CREW_SCHEMA, type CrewEvent } from "../contract/activity.js";
 import { CrewError } from "../crew-error.js";
 import { NAME } from "../shapes.js";
@@ -48,7 +48,7 @@ const SHAPES = new Map(
 export function readRecord(crewId: string, record: unknown): Activity | "damaged" | undefined {
   if (!isRecord(record) || typeof record.kind !== "string") return "damaged";
   if (record.schema !== CREW_SCHEMA) {
-    if (!String(record.schema).startsWith("continuo/crew@")) return "damaged";
+    if (!isCrewRecord(record)) return "damaged";
     const message = `Crew "${crewId}" is stored as ${record.schema}, and this version reads ${CREW_SCHEMA}. Upgrade continuo.`;
     throw new CrewError("unreadable_crew", message);
   }
