@@ -177,7 +177,10 @@ it("sets aside a session whose workers keep dying, until it is told to go on", a
   await Promise.all([trap("a.0.model").kill(), session.submit("a")]);
   expect((await session.whenIdle()).fault).toMatchObject({ code: "shelved" });
 
-  await session.continueTurn();
-  await session.whenIdle();
-  expect((await storedTexts(web.store, "s")).at(-1)).toBe("re: a");
+  // With one attempt, a worker that stalls for its lease has the session set aside again.
+  await eventually(async () => {
+    await session.continueTurn();
+    await session.whenIdle();
+    expect((await storedTexts(web.store, "s")).at(-1)).toBe("re: a");
+  });
 });

@@ -190,6 +190,17 @@ describe("commands", () => {
     expect(await storedTexts(web.store, "s")).toEqual(["b", "re: b"]);
   });
 
+  it("fork after the turn that got in first, and before later input", async () => {
+    const { node, worker, errors } = newCluster();
+    const web = await node();
+    const session = await web.open("s");
+    await Promise.all([session.submit("a"), session.fork(null), session.submit("b")]);
+    await worker(sessionsOf(echo));
+    await session.whenIdle();
+    expect(await storedTexts(web.store, "s")).toEqual(["b", "re: b"]);
+    expect(errors).toEqual([]);
+  });
+
   it("are refused on the node that gets them, with the cause", async () => {
     const { node, schema } = newCluster();
     const web = await node();

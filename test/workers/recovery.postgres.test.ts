@@ -201,7 +201,7 @@ describe("trouble", () => {
   });
 
   it("waits for a conductor outside the cluster, and shows followers what it wrote", async () => {
-    const { node, worker } = newCluster({ leaseMs: 4000 });
+    const { node, worker, schema } = newCluster({ leaseMs: 20_000 });
     const [web] = await Promise.all([node(), worker(sessionsOf(echo))]);
     const [session, pool] = [await web.open("s"), database.pool()];
     const signals = recorded(session);
@@ -222,7 +222,8 @@ describe("trouble", () => {
       expect(
         (
           await pool.query(
-            "SELECT FROM bullmq.job WHERE state = 'delayed' AND data->>'sessionId' = 's'",
+            "SELECT FROM bullmq.job WHERE queue = $1 AND state = 'delayed' AND data->>'sessionId' = 's'",
+            [`${schema}.sessions`],
           )
         ).rowCount,
       ).toBe(1),

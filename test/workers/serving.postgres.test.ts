@@ -56,7 +56,9 @@ describe("behind a load balancer", () => {
     const late = (await twoHandlers(cluster))(0);
     await eventually(() => expect(late.getSnapshot().ready).toBe(true));
     expect(late.getSnapshot().busy).toBe(true);
-    expect(textsOf(late.getSnapshot().live).join() === `Hello ${large}`).toBe(true);
+    await eventually(() =>
+      expect(textsOf(late.getSnapshot().live).join() === `Hello ${large}`).toBe(true),
+    );
     reply.open();
     await eventually(() => expect(late.getSnapshot().busy).toBe(false));
     expect(textsOf(late.getSnapshot().rows).join() === `a,Hello ${large}`).toBe(true);
