@@ -193,3 +193,12 @@ it("the knowledge pack shows only blueprints and rules that are valid", () => {
   expect(allow.length).toBeGreaterThan(5);
   expect(() => rules({ allow })).not.toThrow();
 });
+
+it("reads the blueprint that the manual shows", () => {
+  const [, shown = ""] =
+    /```markdown\n(.*?)```/s.exec(readFileSync("docs/smithy.md", "utf8")) ?? [];
+  expect(parseBlueprint(shown).permissions).toMatchObject({
+    allow: ["edit(src/**)", "bash(npm test)"],
+    deny: ["edit(test/**)"],
+  });
+});
