@@ -4,6 +4,7 @@ import { EXIT, type Flags, type Io } from "./contract.js";
 import { addSubcommands, CWD_FLAG, SANDBOX_FLAG } from "./subcommands.js";
 
 const MODES = ["print", "json", "wire", "acp", "repl"];
+const PRINT_FLAG = /^(--print$|-[cy]*p)/;
 
 /** The codes of errors that the user mends by changing what they typed. */
 const USAGE_CODES = [
@@ -70,6 +71,14 @@ function addFlags(program: Command): Command {
     .helpOption("-h, --help", "print this help");
 }
 
+/** `help` and `help forge` ask for help. `help me with this` is a prompt. */
+function spellHelp(args: readonly string[], program: Command): readonly string[] {
+  const [first, ...topic] = args;
+  const isTopic =
+    topic.length === 0 || program.commands.some((it) => it.name() === topic.join(" "));
+  return first === "help" && isTopic ? [...topic, "--help"] : args;
+}
+
 /** Runs one command line to its exit code. Each action loads its own code, so help stays light. */
 export async function runProgram(args: readonly string[], io: Io): Promise<number> {
   let exitCode: number = EXIT.ok;
@@ -80,13 +89,13 @@ export async function runProgram(args: readonly string[], io: Io): Promise<numbe
     .configureOutput({ outputError: (text) => io.warn(text.replace(/^error: /, "").trimEnd()) })
     .addHelpText("after", EXAMPLES);
   // After -p, even "models" is a prompt.
-  if (!args.some((arg) => arg === "-p" || arg === "--print")) addSubcommands(program, io);
+  if (!args.some((arg) => PRINT_FLAG.test(arg))) addSubcommands(program, io);
   addFlags(program).action(async (words: string[], flags: Flags) => {
     exitCode = await (await import("./run.js")).run(words.join(" "), flags, io);
   });
 
   try {
-    await program.parseAsync(args, { from: "user" });
+    await program.parseAsync(spellHelp(args, program), { from: "user" });
     return exitCode;
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.ok : EXIT.usage;

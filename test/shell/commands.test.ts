@@ -2,6 +2,7 @@ import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { authorizationServer } from "../gateway/credentials/authorization-server.js";
+import { guardedServer } from "../interop/authorization-server.js";
 import { save, user, watch, writeCall } from "./support.js";
 
 test("a stored key is private, picks its provider's model, is sent, and can be removed", async () => {
@@ -76,6 +77,12 @@ test("forge builds an agent from flags, never overwrites unasked, and --agent ru
   expect(readFileSync(join(me.workspace, "notes/a.md"), "utf8")).toBe("hello\n");
 });
 
+test("forge says how to run a file with a space in its name", async () => {
+  const { run } = await user();
+  const { stderr } = await run("forge", "--out", "Jo's agent.md");
+  expect(stderr).toContain("--agent 'Jo'\\''s agent.md'");
+});
+
 test("forge drafts an agent from a sentence", async () => {
   const me = await user([
     "---\nname: poet\ndescription: Rhymes.\ntools: none\n---\nAnswer in verse.",
@@ -116,4 +123,33 @@ test("mcp serve over HTTP takes a token, denies unapproved writes, and ends on C
   expect(statSync(join(me.workspace, "a"), { throwIfNoEntry: false })).toBeUndefined();
   server.kill("SIGINT");
   expect(await ended).toMatchObject({ exitCode: 130 });
+});
+
+test("mcp login lasts from one run to the next, until mcp logout", async () => {
+  const me = await user();
+  me.settings({ mcpServers: { docs: { url: (await guardedServer()).url } } });
+  const before = await me.call("mcp", "list");
+  expect(before.stdout).toBe("docs  needs_login  0 tools\n");
+  expect(before.stderr).toContain("continuo mcp login docs");
+
+  const { sees, ended } = watch(me.start("mcp", "login", "docs"));
+  await fetch(/http:\S+/.exec(await sees("\n", "stderr"))?.[0] ?? "");
+  expect(await ended).toMatchObject({ exitCode: 0 });
+  expect((await me.call("mcp", "list")).stdout).toMatch(/^docs {2}connected {2}1 tool/);
+
+  expect(await me.call("mcp", "logout", "docs")).toMatchObject({ exitCode: 0 });
+  expect((await me.call("mcp", "list")).stdout).toBe(before.stdout);
+  expect(await me.call("mcp", "login", "other")).toMatchObject({ exitCode: 2 });
+});
+
+test("trust --revoke takes back what was granted, even if the settings no longer parse", async () => {
+  const me = await user();
+  const settings = { permissions: { allow: ["bash"] } };
+  save(me.projectFile, settings);
+  await me.call("trust");
+  expect((await me.call("models")).stderr).toBe("");
+  save(me.projectFile, "{ broken");
+  expect(await me.call("trust", "--revoke")).toMatchObject({ exitCode: 0 });
+  save(me.projectFile, settings);
+  expect((await me.call("models")).stderr).toContain("is not trusted");
 });

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { VERSION } from "continuo";
 import { expect, test } from "vitest";
+import { explainFault } from "../../src/shell/output/wording.js";
 import { save, user } from "./support.js";
 
 const HOOKS = `import { appendFileSync } from "node:fs";
@@ -46,6 +47,25 @@ test("the built command is executable, prints its version, and exits with 2 on m
   expect(misuse.stderr).toContain("Did you mean --model?");
 });
 
+test("help is not sent to a model, and after -p no word is a subcommand", async () => {
+  const { run, call, mock } = await user(() => "Hi");
+  expect((await run("help")).stdout).toContain("Usage: continuo [options]");
+  expect((await run("help", "forge")).stdout).toContain("Usage: continuo forge");
+  await run("help", "me");
+  await call("-yp", "trust");
+  expect(mock.requests.map(({ messages }) => messages[0]?.text)).toEqual(["help me", "trust"]);
+});
+
+test("a limit is explained in the command's words, not the library's", async () => {
+  const { call } = await user();
+  expect((await call("--max-cost", "0", "Hi")).stderr).toContain("and --max-cost is $0.");
+  const message =
+    "The turn reached its limit of 9 model requests. Call continueTurn(), or raise it.";
+  expect(explainFault({ kind: "model", code: "turn_limit", message }, "a/b")).toMatch(
+    /^The turn reached its limit of 9 model requests\.\nTo go on, .*\/continue/,
+  );
+});
+
 test.each([
   [["-p"], "Give a prompt"],
   [["--wire", "--json"], "cannot be used with"],
@@ -60,6 +80,7 @@ test.each([
   [["--agent", "nobody.md", "Hi"], "nobody.md"],
   [["--mcp", "none.json", "Hi"], "none.json: there is no such file"],
   [["-m", "zzzzqq", "Hi"], "--model: No model matches"],
+  [["-m", "acme/a", "Hi"], 'under "providers" in the settings'],
   [["-m", "opus", "Hi"], "continuo auth login anthropic"],
   [["-c", "Hi"], "has no session yet"],
   [["--resume", "../x", "Hi"], 'has no session "../x"'],

@@ -69,7 +69,8 @@ export function modelOf(
   try {
     return pickModel(access, name);
   } catch (error) {
-    throw source ? new UsageError(`${source}: ${messageOf(error)}`) : error;
+    const problem = messageOf(error).replace("the providers option", '"providers" in the settings');
+    throw source ? new UsageError(`${source}: ${problem}`) : error;
   }
 }
 

@@ -35,6 +35,11 @@ function wordingOf({ prompt, choices, default: preset, problem }: ForgeQuestion)
   return `${problem ? `${problem}\n` : ""}${asked.filter(Boolean).join(" ")}\n> `;
 }
 
+/** A path as one word of a command line that can be copied. */
+function asWord(path: string): string {
+  return /^[\p{L}\p{N}_./-]+$/u.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+}
+
 async function draft(
   io: Io,
   flags: ForgeFlags,
@@ -73,5 +78,5 @@ export async function forge(io: Io, flags: ForgeFlags, ...words: string[]): Prom
   const needsReview = purpose !== "" && isAttended(io) && !flags.yes;
   if (needsReview && !(await confirm(io, `\nSave this as ${shown}?`))) return;
   await saveBlueprint(file, blueprint, { overwrite: flags.force });
-  screenOn(io.stderr, io).line(`Saved. Run it with: continuo --agent ${shown}`);
+  screenOn(io.stderr, io).line(`Saved. Run it with: continuo --agent ${asWord(shown)}`);
 }

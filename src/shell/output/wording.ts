@@ -23,7 +23,14 @@ export function explainFault({ code, message }: ConductorFault, modelId: string)
   if (code === "auth") {
     return `${message}\nTo store a key, run \`continuo auth login ${modelId.split("/")[0]}\`.`;
   }
-  if (code === "budget") return `${message}\nTo go on, resume with a higher --max-cost.`;
+  if (code === "budget") {
+    const spent = message.replace("limits.maxSessionCost", "--max-cost");
+    return `${spent}\nTo go on, resume with a higher --max-cost.`;
+  }
+  if (code === "turn_limit") {
+    const reached = message.replace(/ Call continueTurn.*/, "");
+    return `${reached}\nTo go on, type /continue, or run \`continuo -c -p\`.`;
+  }
   return message;
 }
 
