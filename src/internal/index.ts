@@ -1,3 +1,4 @@
+export { previewOf } from "./approval-preview.js";
 export { byteOrderMark } from "./byte-order-mark.js";
 export { sleep, untilAborted } from "./clock.js";
 export { replyOf } from "./emissions.js";
@@ -22,13 +23,21 @@ export { ignoreMissing } from "./missing.js";
 export { once } from "./once.js";
 export { importPeer } from "./peers.js";
 export { endGroup, signalGroup } from "./process-group.js";
+export { readFrom, seekableRead } from "./read-from.js";
 export { Recap } from "./recap.js";
 export { listenForRedirect } from "./redirect-listener.js";
-export { isPrompt, isSettings, sessionInfo } from "./session-info.js";
+export {
+  CREW_SCHEMA_PREFIX,
+  isCrewRecord,
+  isPrompt,
+  isSettings,
+  sessionInfo,
+} from "./session-info.js";
 export { openSchema, type Query, type Queryable } from "./sql-schema.js";
 export { neutralise, showControls } from "./terminal-text.js";
 export { clipMiddle, headOf, oneLine, tailOf } from "./text.js";
 export { toolShare } from "./tool-share.js";
+export { readTyped, sessionsCalled } from "./typed-input.js";
 export { codeOf, isRecord, messageOf } from "./unknown.js";
 export { addUsage, isUsage, NO_USAGE, occupancyOf, usageIn } from "./usage.js";
 export { VERSION } from "./version.js";

@@ -2,6 +2,7 @@ import type { Approver } from "../conductor/index.js";
 import { codeOf } from "../internal/index.js";
 import { type OpenSession, openSession } from "./boot/open-session.js";
 import { type Flags, type Io, isAttended } from "./contract.js";
+import { openHistory } from "./history.js";
 import { screenOn } from "./output/screen.js";
 import { resumeHint } from "./output/wording.js";
 import { confirm } from "./questions.js";
@@ -18,12 +19,19 @@ export type Frontend = {
 };
 
 /** The one place that decides between frontends. `--repl` always means the plain one. */
-async function chooseFrontend(session: OpenSession, flags: Flags, io: Io): Promise<Frontend> {
-  if (flags.repl || !isAttended(io) || io.env.TERM === "dumb") return new Repl(session, io);
+async function chooseFrontend(
+  session: OpenSession,
+  flags: Flags,
+  io: Io,
+  warn: Io["warn"],
+): Promise<Frontend> {
+  if (!isAttended(io)) return new Repl(session, io);
+  const history = await openHistory(session.places.history, { warn });
+  if (flags.repl || io.env.TERM === "dumb") return new Repl(session, io, history);
   const { terminalFrontend } = await import("./terminal.js");
-  return terminalFrontend(session, io).catch((error: unknown) => {
+  return terminalFrontend(session, io, history).catch((error: unknown) => {
     if (codeOf(error) !== "missing_peer") throw error;
-    const repl = new Repl(session, io);
+    const repl = new Repl(session, io, history);
     const notice = "For the full interface, install ink@6 and react@19 beside continuo.";
     return { run: (prompt) => repl.run(prompt, notice), approve: repl.approve.bind(repl) };
   });
@@ -43,7 +51,7 @@ export async function runInteractive(prompt: string, flags: Flags, io: Io): Prom
   );
   const { conductor, places } = session;
   try {
-    frontend = await chooseFrontend(session, flags, io);
+    frontend = await chooseFrontend(session, flags, io, warn);
     return await frontend.run(prompt);
   } finally {
     await session.close();

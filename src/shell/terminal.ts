@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import { localFs } from "../capabilities/index.js";
 import { VERSION } from "../internal/index.js";
 import {
+  type InputHistory,
   type Interactive,
   type InteractiveOptions,
   loadWidgets,
@@ -11,7 +12,7 @@ import {
 import { pickModel, requireKey } from "./boot/access.js";
 import { sessionsOf } from "./boot/find-session.js";
 import type { OpenSession } from "./boot/open-session.js";
-import { scopeOf } from "./boot/permissions.js";
+import { briefScopeOf } from "./boot/permissions.js";
 import { EXIT, type Io } from "./contract.js";
 import type { Frontend } from "./interactive.js";
 import { explainFault } from "./output/wording.js";
@@ -46,13 +47,13 @@ function optionsOf(session: OpenSession, io: Io): InteractiveOptions {
     files: () => filesIn(places.workspace, io.stop),
     models: () =>
       conductor.availableModels().flatMap((it) => (access.usable.has(it.provider) ? it.id : [])),
-    resolveModel(name) {
+    resolveModelId(name) {
       const modelId = pickModel(access, name);
       requireKey(access, modelId);
       return modelId;
     },
     alwaysAllow: {
-      describe: (request) => scopeOf(request).replace(/^`.*/s, "this command"),
+      describe: briefScopeOf,
       grant: permissions.alwaysAllow,
     },
     explainFault: (fault) => explainFault(fault, conductor.snapshot().modelId),
@@ -60,7 +61,11 @@ function optionsOf(session: OpenSession, io: Io): InteractiveOptions {
 }
 
 /** The terminal interface. Rejects with the code `missing_peer` if Ink or React is missing. */
-export async function terminalFrontend(session: OpenSession, io: Io): Promise<Frontend> {
+export async function terminalFrontend(
+  session: OpenSession,
+  io: Io,
+  history?: InputHistory,
+): Promise<Frontend> {
   await loadForProduction();
   let mounted: Interactive | undefined;
   return {
@@ -68,7 +73,11 @@ export async function terminalFrontend(session: OpenSession, io: Io): Promise<Fr
     warn: (message) => (mounted ? mounted.print(message) : io.warn(message)),
     async run(prompt) {
       io.stop.throwIfAborted();
-      mounted = await mountInteractive(session.conductor, { ...optionsOf(session, io), prompt });
+      mounted = await mountInteractive(session.conductor, {
+        ...optionsOf(session, io),
+        history,
+        prompt,
+      });
       if (io.stop.aborted) mounted.unmount();
       io.stop.addEventListener("abort", mounted.unmount);
       const reason = await mounted.done.finally(() => {

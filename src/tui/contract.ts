@@ -45,6 +45,14 @@ export type AlwaysAllow = {
   grant(request: ApprovalRequest): void;
 };
 
+/** Keeps what a person enters from one launch to the next. */
+export type InputHistory = {
+  /** What Up recalls, the oldest first. */
+  readonly entries: readonly string[];
+  /** Called with each input that is sent from the editor. */
+  add(text: string): void;
+};
+
 /** What `mountInteractive` takes. All of it is optional. */
 export type InteractiveOptions = {
   /** Default: `processHost()`. */
@@ -62,8 +70,10 @@ export type InteractiveOptions = {
   /** The ids that `/model` offers. Default: the conductor's available models. */
   readonly models?: () => readonly string[];
   /** Turns what follows `/model` into an id, or throws to refuse it. */
-  readonly resolveModel?: (name: string) => string;
+  readonly resolveModelId?: (name: string) => string;
   readonly alwaysAllow?: AlwaysAllow;
+  /** Default: Up recalls only the open session's prompts, and what was typed since mounting. */
+  readonly history?: InputHistory;
   /** Words a fault. Default: its message. */
   readonly explainFault?: (fault: ConductorFault) => string;
   /** By name, without the slash. One may replace a built-in command. */

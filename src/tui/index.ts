@@ -1,6 +1,7 @@
 export type {
   AlwaysAllow,
   ExitReason,
+  InputHistory,
   Interactive,
   InteractiveOptions,
   Key,
@@ -12,7 +13,7 @@ export type {
   WidgetElement,
   Widgets,
 } from "./contract.js";
-export { type Completion, type CompletionSources, complete } from "./input/complete.js";
+export { autocomplete, type Completion, type CompletionSources } from "./input/complete.js";
 export {
   type Draft,
   EDITOR_BINDINGS,
@@ -24,4 +25,3 @@ export { type KeyDecoder, keyDecoder } from "./input/keys.js";
 export { loadWidgets, mountInteractive } from "./load.js";
 export { type ProcessHostOptions, processHost } from "./process-host.js";
 export { displayWidth, graphemes } from "./text/measure.js";
-export { truncate, wrap } from "./text/wrap.js";

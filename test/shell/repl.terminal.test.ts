@@ -61,6 +61,12 @@ test("a paste is one prompt, typing steers, and Ctrl-C stops a turn, a question,
   me.settings({ permissions: { allow: ["bash"] } });
   const { sees, keys, paste } = terminal(me, "--repl");
   await sees(PROMPT);
+  keys("-l", "\x1b[200~never ended");
+  await sees(/never ended/);
+  keys("C-c");
+  await sees(PROMPT);
+  keys("/name Kept", "Enter");
+  await sees(/Name: Kept\n\n> ?$/);
   paste("one\n\ttwo\t");
   await sees(/two/);
   expect(me.mock.requests).toEqual([]);

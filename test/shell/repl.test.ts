@@ -14,7 +14,7 @@ test("lines from a pipe are prompts and commands, handled in turn", async () => 
     "line",
     "!echo seen",
     "!!echo private",
-    "/model mock/b",
+    "/Model mock/b",
     "/thinking high",
     "/name Work",
     "/etc/hosts is odd",

@@ -119,6 +119,28 @@ test("Ctrl-Z gives the shell back, and fg brings back the draft", async () => {
   await sees(/│ > half a +│/);
 });
 
+test("Up recalls what was entered in an earlier launch, in either frontend", async () => {
+  const { start, sees, keys, enter } = await person(() => "Noted.");
+  await start();
+  await sees("Ask anything");
+  await enter("First thought");
+  await sees(/Noted\.[\s\S]*Ask anything/);
+  await keys("C-d");
+  await sees(/Resume with[\s\S]*shell\$/);
+  await start("--repl");
+  await sees(/lists the commands\.\s+>\s*$/);
+  await keys("Up");
+  await sees("> First thought");
+  await enter(" again");
+  await sees(/of context.*\s+>\s*$/);
+  await keys("C-d");
+  await sees(/Resume with[\s\S]*shell\$/);
+  await start();
+  await sees("Ask anything");
+  await keys("Up");
+  await sees("│ > First thought again");
+});
+
 test("without Ink, the command is a plain prompt that says how to get it", async () => {
   const { start, sees, enter, home, workspace } = await person([bashCall("touch made"), "Done."]);
   const [hooks, register] = [join(home, "hooks.mjs"), join(home, "register.mjs")];

@@ -253,6 +253,28 @@ describe("commands", () => {
     expect(prompts()).toEqual(["hi"]);
   });
 
+  test("/resume takes the start of an id, and /new does not cut a turn short", async () => {
+    const store = memoryStore();
+    const { turn, type, sees, session } = await mounted(
+      ["Hello.", { text: "Hm", until: gate().until }],
+      {
+        deps: { store },
+        options: { sessions: async () => (await store.list?.()) ?? [] },
+      },
+    );
+    await turn("hi", "Hello.");
+    const { sessionId } = session.snapshot().head;
+    await turn("/new", "New session");
+    await turn("/resume zz", 'There is no session "zz"');
+    await turn(`/resume ${sessionId.slice(0, -1).toLowerCase()}`, "Resumed");
+    await turn("!", "Put a command after");
+    type("go", ENTER);
+    await sees("Hm");
+    type("/new", ENTER);
+    await sees("A turn is running");
+    expect([session.snapshot().head.sessionId, session.isBusy()]).toEqual([sessionId, true]);
+  });
+
   test("/compact marks the place, and /help lists a host's own command", async () => {
     const commands = { deploy: { description: "Ship it", run: (to: string) => `Sent to ${to}` } };
     const { turn } = await mounted(["Hello."], {

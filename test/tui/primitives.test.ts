@@ -1,5 +1,5 @@
 import {
-  complete,
+  autocomplete,
   type Draft,
   displayWidth,
   editDraft,
@@ -7,8 +7,6 @@ import {
   graphemes,
   type Key,
   keyDecoder,
-  truncate,
-  wrap,
 } from "continuo/tui";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -16,6 +14,7 @@ import { draftLines } from "../../src/tui/lines/draft.js";
 import { blocksOf, linesOf } from "../../src/tui/lines/markdown.js";
 import { MarkdownStream } from "../../src/tui/lines/markdown-stream.js";
 import { unstyled } from "../../src/tui/text/measure.js";
+import { truncate, wrap } from "../../src/tui/text/wrap.js";
 
 const SEEDED = { seed: 7, numRuns: 150 };
 const CLUSTERS = ["a", "語", "👨‍👩‍👧‍👦", "e\u0301", "🇯🇵", "👍🏽", "한"];
@@ -63,6 +62,17 @@ describe("keys", () => {
       ]);
     }
   });
+
+  test.each(["\x03", "\x1b[99;5u"])("%j after a silence ends a paste that lost its end", (key) => {
+    const decoder = keyDecoder();
+    const early = [decoder.push("\x1b[200~a"), decoder.push("\x03\rb"), decoder.flush()];
+    expect(early.flat()).toEqual([]);
+    expect(decoder.push(`${key}c`)).toEqual([
+      { kind: "paste", text: "a\x03\nb" },
+      { kind: "key", name: "ctrl+c" },
+      { kind: "text", text: "c" },
+    ]);
+  });
 });
 
 describe("editing", () => {
@@ -101,7 +111,7 @@ describe("matching", () => {
 
   test("completes a mention or a command, but not an address or a path", () => {
     const at = (text: string, cursor = text.length) =>
-      complete({ text, cursor }, { files, commands: ["model", "new"] });
+      autocomplete({ text, cursor }, { files, commands: ["model", "new"] });
     const mention = at("see @notes!", 10);
     expect(mention?.accept(mention.items[0] ?? "").text).toBe('see @"my notes.txt" !');
     expect(at("/mo")?.items).toEqual(["model"]);

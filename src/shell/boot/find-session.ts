@@ -1,4 +1,5 @@
 import { fileStore, type SessionInfo } from "../../conductor/index.js";
+import { sessionsCalled } from "../../internal/index.js";
 import { UsageError } from "../contract.js";
 import type { Places } from "./places.js";
 
@@ -10,16 +11,7 @@ export async function sessionsOf({ sessions }: Places): Promise<readonly Session
 /** The id of the session with this id, name or start of an id; with none given, of the latest. */
 export async function findSession(places: Places, wanted?: string): Promise<string> {
   const all = await sessionsOf(places);
-  const sought = wanted?.trim().toLowerCase();
-  const candidates =
-    sought === undefined
-      ? [all.slice(0, 1)]
-      : [
-          all.filter(({ sessionId }) => sessionId === wanted),
-          all.filter(({ name }) => name?.toLowerCase() === sought),
-          all.filter(({ sessionId }) => sought && sessionId.toLowerCase().startsWith(sought)),
-        ];
-  const [first, ...others] = candidates.find((found) => found.length > 0) ?? [];
+  const [first, ...others] = wanted === undefined ? all.slice(0, 1) : sessionsCalled(wanted, all);
   if (first && others.length === 0) return first.sessionId;
   if (wanted === undefined) {
     throw new UsageError(`${places.workspace} has no session yet.`, "unknown_session");

@@ -19,10 +19,19 @@ type Asked = Pick<ApprovalRequest, "name" | "target">;
 
 const FILE_TOOLS = ["read", "grep", "write", "edit"];
 
+function isCommand({ name, target }: Asked): boolean {
+  return (name === "bash" || name === "process") && target !== undefined;
+}
+
 /** What "always" covers, in words. Two calls with the same words are allowed together. */
 export function scopeOf({ name, target }: Asked): string {
   if (name === "write" || name === "edit") return "file changes";
-  return name === "bash" || name === "process" ? `\`${target}\`` : name;
+  return isCommand({ name, target }) ? `\`${target}\`` : name;
+}
+
+/** As `scopeOf`, for a dialog that already shows the command. */
+export function briefScopeOf(asked: Asked): string {
+  return isCommand(asked) ? "this command" : scopeOf(asked);
 }
 
 export function isInside(folder: string, path: string): boolean {

@@ -13,6 +13,7 @@ export type Places = {
   readonly credentials: string;
   readonly trust: string;
   readonly sessions: string;
+  readonly history: string;
 };
 
 /** An absolute path. A leading `~` is expanded, since editors and settings files have no shell. */
@@ -41,5 +42,6 @@ export async function placesOf({ cwd = "." }: Flags, { env }: Io): Promise<Place
     credentials: join(home, "credentials.json"),
     trust: join(project, "trust.json"),
     sessions: join(project, "sessions"),
+    history: join(project, "history.jsonl"),
   };
 }

@@ -1,5 +1,6 @@
 import { clearLine, createInterface, cursorTo, type Interface, type Key } from "node:readline";
-import { untilAborted } from "../../internal/index.js";
+import { showControls, untilAborted } from "../../internal/index.js";
+import type { InputHistory } from "../../tui/index.js";
 import { type Io, isAttended } from "../contract.js";
 import { hasColours, type Screen, screenOf } from "../output/screen.js";
 
@@ -12,6 +13,7 @@ export type LineEditorHooks = {
   /** Ctrl-C, with nothing typed. */
   readonly onInterrupt: () => void;
   readonly completions: readonly string[];
+  readonly history?: InputHistory;
 };
 
 /** Readline, with pastes kept whole, and output held back while the user types over it. */
@@ -42,6 +44,11 @@ export class LineEditor {
       terminal: this.#isTerminal,
       prompt: "",
       historySize: 500,
+      // Readline wants the newest first, and edits one line at a time.
+      history: hooks.history?.entries
+        .filter((text) => !text.includes("\n"))
+        .map(showControls)
+        .reverse(),
       completer: (line: string) => [this.#complete(line), line],
     })
       .on("line", (line) => this.#take(line))
@@ -51,14 +58,16 @@ export class LineEditor {
       .on("close", () => this.#end());
     if (!this.#isTerminal) return;
     io.stdin.prependListener("keypress", this.#beforeKey).on("keypress", this.#afterKey);
+    io.stdin.prependListener("data", this.#beforeChunk);
     io.stdout.write(PASTE_MARKS_ON);
     process.once("exit", this.#restore);
   }
 
   /** The next input, beginning with what was typed ahead. `undefined` once the input has ended. */
-  read(prompt: string): Promise<string | undefined> {
-    if (this.#unread.length > 0) return Promise.resolve(this.#unread.shift());
-    return this.#read(prompt, this.io.stop, true);
+  async read(prompt: string): Promise<string | undefined> {
+    const input = this.#unread.shift() ?? (await this.#read(prompt, this.io.stop, true));
+    if (input) this.hooks.history?.add(input);
+    return input;
   }
 
   /** The answer to a question. What was typed ahead is kept for the next `read`. */
@@ -153,6 +162,11 @@ export class LineEditor {
     if (this.#reader) this.#prompt(prompt);
   }
 
+  /** A Ctrl-C that comes alone was typed, so it ends a paste whose end marker was lost. */
+  readonly #beforeChunk = (chunk: Buffer | string): void => {
+    if (`${chunk}` === "\x03") this.#isPasting = false;
+  };
+
   readonly #beforeKey = (_text: unknown, { name, ctrl }: Key): void => {
     if (name === "paste-start" || name === "paste-end") this.#isPasting = name === "paste-start";
     if (this.#reader || this.#held !== undefined || (ctrl && name === "c")) return;
@@ -183,6 +197,7 @@ export class LineEditor {
     this.#isClosed = true;
     if (this.#isTerminal) {
       this.io.stdin.off("keypress", this.#beforeKey).off("keypress", this.#afterKey);
+      this.io.stdin.off("data", this.#beforeChunk);
       process.off("exit", this.#restore);
       this.#restore();
       if (this.#reader || this.#held !== undefined) this.io.stdout.write("\n");

@@ -1,5 +1,6 @@
 import type { ApprovalRequest, Decision } from "../../conductor/index.js";
-import { messageOf, untilAborted, VERSION } from "../../internal/index.js";
+import { messageOf, readTyped, untilAborted, VERSION } from "../../internal/index.js";
+import type { InputHistory } from "../../tui/index.js";
 import type { OpenSession } from "../boot/open-session.js";
 import { EXIT, type Io, isAttended, UsageError } from "../contract.js";
 import { Printer } from "../output/printer.js";
@@ -8,9 +9,6 @@ import { denyUnattended } from "../print.js";
 import { askApproval } from "./approval.js";
 import { LineEditor } from "./line-editor.js";
 import { SLASH_COMMANDS, statusOf } from "./slash-commands.js";
-
-/** A path such as `/etc/hosts is wrong` is a prompt, not a command. */
-const SLASH_COMMAND = /^(\/[a-z]+)(?:\s+(.*))?$/s;
 
 /** The plain interactive mode. It needs no optional package, and also reads lines from a pipe. */
 export class Repl {
@@ -24,8 +22,10 @@ export class Repl {
   constructor(
     private readonly session: OpenSession,
     private readonly io: Io,
+    history?: InputHistory,
   ) {
     this.#editor = new LineEditor(io, {
+      history,
       completions: Object.keys(SLASH_COMMANDS),
       onInterrupt: () => this.#interrupt(),
       onUnasked: (input) => this.#steer(input.trim()),
@@ -92,16 +92,17 @@ export class Repl {
   async #handle(input: string, signal: AbortSignal): Promise<void> {
     const { conductor } = this.session;
     const { screen } = this.#editor;
-    const [, name, argument = ""] = SLASH_COMMAND.exec(input) ?? [];
-    if (name) {
+    const typed = readTyped(input);
+    if (typed.kind === "slash") {
+      const name = `/${typed.name}`;
       const command = SLASH_COMMANDS[name];
       if (!command) throw new UsageError(`There is no ${name}. /help lists the commands.`);
       const controls = { recap: () => this.#recap(), exit: () => this.#exit(EXIT.ok) };
-      const said = await command.run({ ...this.session, ...controls }, argument);
+      const said = await command.run({ ...this.session, ...controls }, typed.argument);
       if (said) screen.line(said);
-    } else if (input.startsWith("!")) {
-      const options = { excludeFromContext: input.startsWith("!!"), signal };
-      const { output, exitCode } = await conductor.executeBash(input.replace(/^!!?/, ""), options);
+    } else if (typed.kind === "shell") {
+      const options = { excludeFromContext: typed.excludeFromContext, signal };
+      const { output, exitCode } = await conductor.executeBash(typed.command, options);
       if (output) screen.line(output);
       if (exitCode !== 0) screen.line(`Exit code ${exitCode}.`, "red");
     } else if (input) {
@@ -116,7 +117,7 @@ export class Repl {
   #steer(input: string): void {
     const { conductor } = this.session;
     if (!input) return;
-    if (conductor.isBusy() && !SLASH_COMMAND.test(input) && !input.startsWith("!")) {
+    if (conductor.isBusy() && readTyped(input).kind === "prompt") {
       conductor.enqueue(input, "steer");
     } else {
       this.#editor.keep(input);

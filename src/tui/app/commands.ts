@@ -1,6 +1,6 @@
 import type { SessionConductor } from "../../conductor/index.js";
 import type { ThinkingLevel } from "../../gateway/index.js";
-import { textOf } from "../../internal/index.js";
+import { sessionsCalled, textOf } from "../../internal/index.js";
 import type { InteractiveOptions, SlashCommand } from "../contract.js";
 import { fuzzyFilter } from "../input/fuzzy.js";
 import { ago, promptLabel, sessionOption, treeOptions } from "./choices.js";
@@ -43,7 +43,7 @@ async function model({ conductor, options, pick }: Controls, name: string): Said
   const wanted = name || (await pick("Choose a model", offered));
   if (!wanted) return undefined;
   const nearest = wanted.includes("/") ? undefined : fuzzyFilter(wanted, ids)[0];
-  conductor.selectModel(options.resolveModel?.(wanted) ?? nearest ?? wanted);
+  conductor.selectModel(options.resolveModelId?.(wanted) ?? nearest ?? wanted);
   return `Model: ${conductor.snapshot().modelId}`;
 }
 
@@ -64,10 +64,22 @@ async function resume({ conductor, options, pick }: Controls, wanted: string): S
   const all = (await options.sessions?.()) ?? [];
   const others = all.filter((it) => it.sessionId !== conductor.snapshot().head.sessionId);
   if (!wanted && others.length === 0) return "There is no other session.";
-  const named = all.find(({ name }) => name?.toLowerCase() === wanted.toLowerCase())?.sessionId;
-  const id = wanted ? (named ?? wanted) : await pick("Resume a session", others.map(sessionOption));
+  const [found, ...alike] = wanted ? sessionsCalled(wanted, all) : [];
+  if (wanted && options.sessions && !found) {
+    throw new Error(`There is no session "${wanted}". /resume lists them.`);
+  }
+  const offered = found ? [found, ...alike] : others;
+  const id =
+    wanted && alike.length === 0
+      ? (found?.sessionId ?? wanted)
+      : await pick("Resume a session", offered.map(sessionOption));
   if (id) await conductor.resume(id);
   return undefined;
+}
+
+async function startAnew({ conductor }: Controls): Said {
+  requireRest(conductor);
+  return void (await conductor.newSession());
 }
 
 async function tree({ conductor, pick }: Controls): Said {
@@ -122,7 +134,7 @@ function name({ conductor }: Controls, text: string): string {
 
 /** The built-in commands and the host's, by name. */
 export function commandsOf(controls: Controls): ReadonlyMap<string, SlashCommand> {
-  const { conductor, options } = controls;
+  const { options } = controls;
   const builtIn: [string, string, (it: Controls, argument: string) => Said | string | undefined][] =
     [
       ["help", "List the commands and keys", () => void controls.help()],
@@ -133,7 +145,7 @@ export function commandsOf(controls: Controls): ReadonlyMap<string, SlashCommand
       ["rewind", "Go back to before a prompt, undoing edits", rewind],
       ["compact", "Condense the history", compact],
       ["continue", "Finish an interrupted turn, or retry a failed one", carryOn],
-      ["new", "Start an empty session", () => conductor.newSession().then(() => undefined)],
+      ["new", "Start an empty session", startAnew],
       ["name", "Name this session", name],
       ["exit", "Leave", () => void controls.quit()],
     ];

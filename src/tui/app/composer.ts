@@ -1,5 +1,5 @@
 import type { Key } from "../contract.js";
-import { type Completion, complete } from "../input/complete.js";
+import { autocomplete, type Completion } from "../input/complete.js";
 import { type Draft, draftOf, editDraft, splice } from "../input/draft.js";
 import { cursorBeside } from "../lines/draft.js";
 
@@ -102,7 +102,10 @@ export class Composer {
   }
 
   #complete(): void {
-    this.completion = complete(this.draft, { commands: this.ports.commands, files: this.#files });
+    this.completion = autocomplete(this.draft, {
+      commands: this.ports.commands,
+      files: this.#files,
+    });
     this.selected = 0;
   }
 

@@ -1,5 +1,5 @@
 import type { ApprovalRequest, SessionConductor } from "../../conductor/index.js";
-import { messageOf, neutralise } from "../../internal/index.js";
+import { messageOf, neutralise, readTyped } from "../../internal/index.js";
 import type { ExitReason, InteractiveOptions, Key, SlashCommand } from "../contract.js";
 import { draftOf } from "../input/draft.js";
 import { commandLines, errorLines } from "../lines/row.js";
@@ -12,8 +12,6 @@ import { helpLines } from "./help.js";
 import { type Option, Picker } from "./picker.js";
 import type { Scrollback } from "./scrollback.js";
 
-/** A path, as in `/etc/hosts is wrong`, is a prompt and not a command. */
-const SLASH_COMMAND = /^\/([\w-]+)(?:\s+(.*))?$/s;
 const MAX_DRAFT = 4_000_000;
 
 export type ControllerPorts = {
@@ -54,6 +52,7 @@ export class Controller {
       commands: [...this.commands.keys()],
       listFiles: (found) => this.#attempt(async () => found((await options.files?.()) ?? [])),
     });
+    this.composer.remember(options.history?.entries ?? []);
   }
 
   print(message: string): void {
@@ -89,16 +88,16 @@ export class Controller {
 
   /** Handles an input as if it were typed. One that is refused goes back to the editor. */
   send(input: string, mode: "steer" | "followUp" = "steer"): void {
-    const text = input.trim();
-    if (!text) return;
-    const [, name, argument = ""] = SLASH_COMMAND.exec(text) ?? [];
-    const command = this.commands.get(name?.toLowerCase() ?? "");
+    if (!input.trim()) return;
+    const typed = readTyped(input);
+    const command = typed.kind === "slash" ? this.commands.get(typed.name) : undefined;
     const handle = async (): Promise<void> => {
-      if (command) {
-        const said = await command.run(argument);
+      if (typed.kind === "slash") {
+        if (!command) throw new Error(`There is no /${typed.name}. /help lists the commands.`);
+        const said = await command.run(typed.argument);
         if (said) this.print(said);
-      } else if (name) throw new Error(`There is no /${name}. /help lists the commands.`);
-      else if (text.startsWith("!")) await this.#runCommand(text);
+      } else if (typed.kind === "shell")
+        await this.#runCommand(typed.command, typed.excludeFromContext);
       else if (this.conductor.isBusy()) this.conductor.enqueue(input, mode);
       else await this.conductor.submit(input);
     };
@@ -112,8 +111,8 @@ export class Controller {
     if (name === "enter" && composer.continueLine()) return true;
     if (asking && step) this.#moveAnswer(asking, step);
     else if (asking && name === "enter") this.#answer(asking.request, asking.answer);
-    else if (name === "enter") this.send(composer.take());
-    else if (name === "tab" && conductor.isBusy()) this.send(composer.take(), "followUp");
+    else if (name === "enter") this.#sendDraft("steer");
+    else if (name === "tab" && conductor.isBusy()) this.#sendDraft("followUp");
     else if (name === "escape") this.#stop();
     else if (name === "shift+tab") this.#attempt(async () => conductor.cycleThinkingLevel());
     else if (name === "ctrl+d" && isEmpty) this.ports.leave("quit");
@@ -123,6 +122,12 @@ export class Controller {
       this.#attempt(async () => composer.restore([conductor.dequeueLast() ?? ""]));
     } else return false;
     return true;
+  }
+
+  #sendDraft(mode: "steer" | "followUp"): void {
+    const text = this.composer.take();
+    if (text.trim()) this.#attempt(async () => this.options.history?.add(text));
+    this.send(text, mode);
   }
 
   #answerTyped(): Answer {
@@ -178,10 +183,10 @@ export class Controller {
     }
   }
 
-  async #runCommand(text: string): Promise<void> {
+  async #runCommand(command: string, excludeFromContext: boolean): Promise<void> {
     if (this.running) throw new Error("A command is running. Wait for it, or stop it with Esc.");
-    const command = text.replace(/^!!?\s*/, "");
-    const [stop, excludeFromContext] = [new AbortController(), text.startsWith("!!")];
+    if (!command) return this.print("Put a command after the !, as in !git status.");
+    const stop = new AbortController();
     this.running = { command, stop };
     const { output, exitCode } = await this.conductor
       .executeBash(command, { excludeFromContext, signal: stop.signal })

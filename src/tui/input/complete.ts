@@ -19,7 +19,7 @@ export type Completion = {
 const LONGEST_WORD = 256;
 
 /** Completes a `/command` at the start of a draft, or an `@file` at the start of any word. */
-export function complete(draft: Draft, sources: CompletionSources): Completion | undefined {
+export function autocomplete(draft: Draft, sources: CompletionSources): Completion | undefined {
   const { text, cursor } = draft;
   const before = text.slice(Math.max(0, cursor - LONGEST_WORD), cursor);
   const [, command] = /^\/([\w-]*)$/.exec(cursor === text.length ? text : "") ?? [];

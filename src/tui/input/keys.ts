@@ -4,13 +4,18 @@ import type { Key } from "../contract.js";
 export interface KeyDecoder {
   /** The keys that this chunk completes. A paste is one key, with `\n` for its line endings. */
   push(chunk: string): Key[];
-  /** Call it after a short silence: only time tells the Esc key from the start of a sequence. */
+  /**
+   * Call it after a short silence: only time tells the Esc key from the start of a sequence.
+   * Silence never ends a paste, but if its end marker was lost, a Ctrl-C that follows one does.
+   */
   flush(): Key[];
 }
 
 const ESC = "\x1b";
 const PASTE_START = `${ESC}[200~`;
 const PASTE_END = `${ESC}[201~`;
+/** The byte, then the kitty protocol's form, with and without Caps Lock and Num Lock. */
+const CTRL_C = ["\x03", `${ESC}[99;5u`, `${ESC}[99;69u`, `${ESC}[99;133u`, `${ESC}[99;197u`];
 
 // These two match what follows an ESC.
 const SEQUENCE = /(?:\[([0-?]{0,64})[ -/]{0,4}|O)([@-~])/y;
@@ -90,6 +95,7 @@ function readKey(input: string, at: number): { name?: string; end: number } | un
 export function keyDecoder(): KeyDecoder {
   let held = "";
   let pasted: string | undefined;
+  let isStalled = false;
 
   function readPaste(input: string, at: number, keys: Key[]): number {
     const end = input.indexOf(PASTE_END, at);
@@ -123,13 +129,15 @@ export function keyDecoder(): KeyDecoder {
 
   return {
     push(chunk) {
-      const [keys, input]: [Key[], string] = [[], held + chunk];
-      held = "";
+      const givesUp = isStalled && CTRL_C.some((key) => chunk.startsWith(key));
+      const [keys, input]: [Key[], string] = [[], held + (givesUp ? PASTE_END : "") + chunk];
+      [held, isStalled] = ["", false];
       for (let at = 0; at < input.length; ) at = read(input, at, keys);
       return keys;
     },
     flush() {
-      if (pasted !== undefined || held !== ESC) return [];
+      isStalled = pasted !== undefined;
+      if (isStalled || held !== ESC) return [];
       held = "";
       return [{ kind: "key", name: "escape" }];
     },
