@@ -10,7 +10,7 @@ import { sample } from "./harness/sample.mjs";
 const WORKLOADS =
   "cold,text-50000,drip-2000,loop-200,history-2000,arg-1000000,sessions-500,resume-10000";
 /** A contestant that takes this many times the fastest peer's time is not measured again. */
-const HOPELESS = 3;
+const HOPELESS = 1.5;
 
 const { values: flags } = parseArgs({
   options: {

@@ -31,7 +31,7 @@ export function dispatchTransport(dispatcher: Dispatcher): Transport {
       headersTimeout: 0,
       bodyTimeout: 0,
     };
-    dispatcher.dispatch(options, handlerFor(receiver, onStart));
+    dispatcher.dispatch(options, handlerFor(batched(receiver), onStart));
     return cancel;
   };
 }
@@ -49,7 +49,36 @@ function joinSmall(pieces: readonly Uint8Array[]): Uint8Array[] {
       runs.push(small);
     }
   }
-  return runs.map((run) => (run.length === 1 ? (run[0] as Uint8Array) : Buffer.concat(run)));
+  return runs.map(joined);
+}
+
+function joined(pieces: readonly Uint8Array[]): Uint8Array {
+  return pieces.length === 1 ? (pieces[0] as Uint8Array) : Buffer.concat(pieces);
+}
+
+/** Servers send each event as an HTTP chunk. Those that arrive together are decoded together. */
+function batched(receiver: Receiver): Receiver {
+  let waiting: Uint8Array[] = [];
+  function flush(): void {
+    const chunks = waiting;
+    if (chunks.length === 0) return;
+    waiting = [];
+    receiver.data(joined(chunks));
+  }
+  return {
+    start: receiver.start,
+    data(bytes): void {
+      if (waiting.push(bytes) === 1) void Promise.resolve().then(flush);
+    },
+    end(): void {
+      flush();
+      receiver.end();
+    },
+    fail(error): void {
+      flush();
+      receiver.fail(error);
+    },
+  };
 }
 
 /** Speaks both of undici's handler interfaces, since a host's dispatcher may be of any version. */
