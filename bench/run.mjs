@@ -65,7 +65,8 @@ async function measure(origin, dialect, work) {
       empties.push(await sample({ ...job, name: "floor", kind: "empty" }, settings));
     const limit = HOPELESS * fastestPeerMs(cells);
     for (const cell of cells) {
-      if (cell.error || (isPeer(cell.name) && cell.samples[0]?.cpuMs > limit)) continue;
+      const isHopeless = isPeer(cell.name) && fastestPeerMs([cell]) > limit && rep > 0;
+      if (cell.error || isHopeless) continue;
       try {
         cell.samples.push(await sample({ ...job, name: cell.name }, settings));
       } catch (error) {

@@ -4,7 +4,7 @@ import { previewOf } from "../../src/internal/index.js";
 
 function preview(name: string, args: object, target?: string, origin?: string) {
   const request = { id: "1", callId: "1", name, args, target, origin };
-  return previewOf(request, { diffLines, shorten: (path) => path.replace("/work/", "") });
+  return previewOf(request, { diffLines, shorten: (path) => path.replace("/app/", "") });
 }
 
 test("a call shows its target, every other argument, and who asks", () => {
@@ -18,9 +18,9 @@ test("a call shows its target, every other argument, and who asks", () => {
 
 test("a write shows what it would write, whatever else the model sent", () => {
   const args = { content: "real\r\n", oldText: "real", newText: "decoy" };
-  expect(preview("write", args, "/work/a")).toMatchObject({
+  expect(preview("write", args, "/app/a")).toMatchObject({
     question: "Allow write a?",
     change: ["+real"],
   });
-  expect(preview("edit", args, "/work/a").change).toEqual(["-real", "+decoy"]);
+  expect(preview("edit", args, "/app/a").change).toEqual(["-real", "+decoy"]);
 });
