@@ -208,7 +208,7 @@ export type ProviderConfig = {
   readonly api?: Model["api"];
   /** Includes the version prefix, as in `http://localhost:8080/v1`. */
   readonly baseUrl?: string;
-  readonly apiKey?: string;
+  readonly apiKey?: string | undefined;
   /** The header that carries the key. `"authorization"` sends it as a Bearer token (OAuth, Entra). */
   readonly keyHeader?: string;
   /** Signs `bedrock-converse` requests that have no key. A function is asked before every request. */

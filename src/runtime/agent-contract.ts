@@ -13,7 +13,7 @@ export type AgentConfig = GatewayOptions & {
   readonly tools?: readonly AgentTool[];
   readonly thinking?: ThinkingLevel;
   /** The history to start from. */
-  readonly messages?: readonly AgentMessage[];
+  readonly messages?: readonly AgentMessage[] | undefined;
   /** Default `process.cwd()`. */
   readonly workspace?: string;
   /** Default: a new ULID. */
