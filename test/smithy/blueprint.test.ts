@@ -188,15 +188,14 @@ describe("defineAgent", () => {
 
 it("the knowledge pack shows only blueprints and rules that are valid", () => {
   const all = KNOWLEDGE_PACK.map((guide) => guide.text).join("\n");
-  expect(parseBlueprint(/```markdown\n(.*?)```/s.exec(all)?.[1] ?? "").name).toBe("test-fixer");
+  expect(parseBlueprint(/```text\n(.*?)```/s.exec(all)?.[1] ?? "").name).toBe("test-fixer");
   const allow = [...all.matchAll(/`(\w+\([^`]*\))`/g)].map(([, pattern = ""]) => pattern);
   expect(allow.length).toBeGreaterThan(5);
   expect(() => rules({ allow })).not.toThrow();
 });
 
 it("reads the blueprint that the manual shows", () => {
-  const [, shown = ""] =
-    /```markdown\n(.*?)```/s.exec(readFileSync("docs/smithy.md", "utf8")) ?? [];
+  const [, shown = ""] = /```text\n(.*?)```/s.exec(readFileSync("docs/smithy.md", "utf8")) ?? [];
   expect(parseBlueprint(shown).permissions).toMatchObject({
     allow: ["edit(src/**)", "bash(npm test)"],
     deny: ["edit(test/**)"],
