@@ -188,7 +188,7 @@ describe("defineAgent", () => {
 
 it("the knowledge pack shows only blueprints and rules that are valid", () => {
   const all = KNOWLEDGE_PACK.map((guide) => guide.text).join("\n");
-  expect(parseBlueprint(/```text\n(.*?)```/s.exec(all)?.[1] ?? "").name).toBe("test-fixer");
+  expect(parseBlueprint(/```markdown\n(.*?)```/s.exec(all)?.[1] ?? "").name).toBe("test-fixer");
   const allow = [...all.matchAll(/`(\w+\([^`]*\))`/g)].map(([, pattern = ""]) => pattern);
   expect(allow.length).toBeGreaterThan(5);
   expect(() => rules({ allow })).not.toThrow();
