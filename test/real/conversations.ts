@@ -57,7 +57,10 @@ export function itHoldsConversations(target: () => SessionConductorOptions): voi
     expect(resultsIn(session.messages()).join()).toContain("The letter a");
     expect(resultsIn(session.messages()).join()).toContain("The readme ✓");
   });
+}
 
+/** Not for Ollama 0.24, which at times answers nobody after any client drops an endless reply. */
+export function itGoesOnAfterAnAbort(target: () => SessionConductorOptions) {
   it("aborts an endless reply, and the server takes the next request", async () => {
     const { session, streamed } = watchedSession(target());
     const unsubscribe = session.subscribe((signal) => {

@@ -4,7 +4,7 @@ import type { Api } from "continuo/gateway";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { DONE, HELLO } from "../../scripts/real-server/replies.js";
 import { type RealServer, startLlama } from "../../scripts/real-server/servers.js";
-import { itHoldsConversations } from "./conversations.js";
+import { itGoesOnAfterAnAbort, itHoldsConversations } from "./conversations.js";
 import { readingSetup, watchedSession } from "./session.js";
 
 const API_KEY = "real-server-key";
@@ -26,6 +26,7 @@ describe.each(DIALECTS)("llama.cpp over %s", (api) => {
   });
 
   itHoldsConversations(target);
+  itGoesOnAfterAnAbort(target);
 
   it("reports a wrong key as an auth fault that does not hold the key", async () => {
     const { fault } = await watchedSession(target("not-the-right-key")).session.submit("Hi");
