@@ -1,6 +1,7 @@
 import { defineConfig, type Options } from "tsup";
 import { entryPoints } from "./scripts/entry-points.js";
 import { builtinsWithoutRequire, licenceNotices } from "./scripts/inlined-packages.js";
+import { wholeLayers } from "./scripts/whole-layers.js";
 
 /** How the JavaScript is built, for the package and for the tests of the command alike. */
 export const javascript: Options = {
@@ -9,7 +10,7 @@ export const javascript: Options = {
   target: "node20",
   splitting: true,
   removeNodeProtocol: false,
-  esbuildPlugins: [builtinsWithoutRequire, licenceNotices],
+  esbuildPlugins: [wholeLayers, builtinsWithoutRequire, licenceNotices],
 };
 
 // Bundling what tsc has declared takes seconds. From the source, it compiles once for each barrel.
