@@ -1,13 +1,16 @@
 import type { Channel, Emission } from "./contract.js";
+import { configError } from "./providers/check.js";
 
 type Listener = (emission: Emission) => void;
+/** Makes the request. It must end with a `done` or an `error`. */
+type Start = (emit: Listener) => void;
 
 function isLast(emission: Emission): boolean {
   return emission.type === "done" || emission.type === "error";
 }
 
-/** A channel that calls `start` on first use. `start` must end with a `done` or an `error`. */
-export function createChannel(start: (emit: Listener) => void): Channel {
+/** A channel that calls `start` on first use, and keeps every emission for later readers. */
+export function replayingChannel(start: Start): Channel {
   const log: Emission[] = [];
   // Replaced rather than changed, so that a reader may join or leave during an emission.
   let readers: readonly (() => void)[] = [];
@@ -68,4 +71,34 @@ export function createChannel(start: (emit: Listener) => void): Channel {
   }
 
   return { forEach, [Symbol.asyncIterator]: iterate };
+}
+
+/** A channel for one reader. Its `forEach` hands each emission straight on, and keeps none. */
+export function singleUseChannel(start: Start): Channel {
+  let used = false;
+
+  function use(emit: Listener): void {
+    if (used)
+      throw configError("This channel has been read. To read it again, drop replay: false.");
+    used = true;
+    start(emit);
+  }
+
+  function forEach(listener: Listener): Promise<void> {
+    return new Promise((resolve, reject) => {
+      let failed = false;
+      use((emission) => {
+        if (failed) return;
+        try {
+          listener(emission);
+          if (isLast(emission)) resolve();
+        } catch (error) {
+          failed = true;
+          reject(error);
+        }
+      });
+    });
+  }
+
+  return { forEach, [Symbol.asyncIterator]: () => replayingChannel(use)[Symbol.asyncIterator]() };
 }

@@ -248,6 +248,8 @@ export type StreamOptions = {
   readonly cacheKey?: string;
   /** The clock behind the reply's `timestamp`. */
   readonly now?: () => number;
+  /** Default true. With false the channel can be read only once, and `forEach` keeps nothing. */
+  readonly replay?: boolean;
 };
 
 /** One step of a streamed reply. The last is always exactly one `done` or `error`. */

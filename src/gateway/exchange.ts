@@ -33,10 +33,7 @@ export async function exchange(
   checkRequest(conversation, options);
 
   const watchdog = startWatchdog(options, route.model.provider);
-  let live = true;
-  const reply = new ReplyDraft((emission) => {
-    if (live) emit(emission);
-  });
+  const reply = new ReplyDraft(emit);
   const attempt: Attempt = { route, conversation, options, reply, watchdog };
   let secrets: readonly string[] = [];
 
@@ -60,7 +57,7 @@ export async function exchange(
     message = { ...replySoFar(attempt, stopReason), errorMessage: facts.message };
     last = { type: "error", error: new GatewayError({ ...facts, partial: message }) };
   } finally {
-    live = false;
+    reply.mute();
     watchdog.release();
   }
   if (reply.accepted) emit({ type: "usage", usage: message.usage });

@@ -1,5 +1,5 @@
 import { messageOf, once, oneLine, replyOf } from "../internal/index.js";
-import { createChannel } from "./channel.js";
+import { replayingChannel, singleUseChannel } from "./channel.js";
 import type {
   AssistantMessage,
   Channel,
@@ -28,7 +28,8 @@ export function stream(
   conversation: Conversation,
   options: GatewayOptions & StreamOptions = {},
 ): Channel {
-  return createChannel((emit) => {
+  const channel = options?.replay === false ? singleUseChannel : replayingChannel;
+  return channel((emit) => {
     loadExchange()
       .then(({ exchange }) => exchange(modelId, conversation, options, emit))
       .catch((error: unknown) => emit({ type: "error", error: refusal(error) }));
@@ -48,7 +49,7 @@ export function complete(
   conversation: Conversation,
   options: GatewayOptions & StreamOptions = {},
 ): Promise<AssistantMessage> {
-  return replyOf(stream(modelId, conversation, options));
+  return replyOf(stream(modelId, conversation, { ...options, replay: false }));
 }
 
 function refusal(cause: unknown): GatewayError {

@@ -29,6 +29,10 @@ function replyKey(messages: readonly AgentMessage[]): string {
   return `${index}:${messages[index]?.timestamp}`;
 }
 
+/** No host holds this channel, so nobody could ask for a replay. */
+const streamOnce: InvokeModel = (modelId, conversation, options) =>
+  stream(modelId, conversation, { ...options, replay: false });
+
 /** Connects one agent's driver to its model, tools, hooks, graph and compactor. */
 export class AgentPorts implements DriverPorts {
   readonly sessionId: string;
@@ -60,7 +64,7 @@ export class AgentPorts implements DriverPorts {
     this.settings = initialSettings(config, deps.invokeModel !== undefined);
     this.subscribers = new Subscribers(this.report);
     this.publish = this.subscribers.publish;
-    this.#invokeModel = deps.invokeModel ?? stream;
+    this.#invokeModel = deps.invokeModel ?? streamOnce;
     this.#options = { ...gatewayOptionsOf(config), cacheKey, now: this.now };
     this.#workspace = config.workspace ?? process.cwd();
     this.#graph = config.graph;

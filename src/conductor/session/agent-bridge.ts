@@ -86,7 +86,7 @@ export class AgentBridge {
     this.announcer.hub.emit({ kind: "text", delta: "", restart: true });
   }
 
-  onEvent(event: AgentEvent): void {
+  readonly onEvent = (event: AgentEvent): void => {
     if (!this.#running) return;
     const { hub } = this.announcer;
     switch (event.type) {
@@ -118,7 +118,7 @@ export class AgentBridge {
         if (!this.stepwise) this.announcer.enter("streaming");
         break;
     }
-  }
+  };
 
   #onMessage({ role }: AgentMessage): void {
     this.absorb();

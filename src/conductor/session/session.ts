@@ -53,7 +53,7 @@ export class Session {
     else this.bridge.adopt();
     this.bridge.rebind();
     this.announcer.publish();
-    this.detachAgent = agent.subscribe((event) => this.bridge.onEvent(event));
+    this.detachAgent = agent.subscribe(this.bridge.onEvent);
     const { runner } = this;
     agent.setHooks?.({
       beforeModel: async () => (runner.turn ? beforeModel(this, runner.turn) : "pause"),
@@ -62,13 +62,19 @@ export class Session {
   }
 
   #ownAgent(modelId: string): AgentLike {
-    const { gateway, workspace, invokeModel, now, sleep, onError } = this.config;
+    const { gateway, workspace, invokeModel, now, sleep, onError, deps } = this.config;
+    // A host's own model may read the channel too, and so needs its replay.
+    const replay = deps.invokeModel ? undefined : false;
     return createAgent(
       // The conductor counts requests itself, since retries and summaries count too.
       { ...gateway, modelId, workspace, maxTurns: Infinity },
       {
         invokeModel: (id, conversation, request) =>
-          invokeModel(id, conversation, { ...request, cacheKey: this.scribe.journal.sessionId }),
+          invokeModel(id, conversation, {
+            ...request,
+            replay,
+            cacheKey: this.scribe.journal.sessionId,
+          }),
         now,
         sleep,
         onError,

@@ -62,6 +62,7 @@ function writerFor({ reply, watchdog }: Attempt): ReplyWriter {
       return (delta) => {
         if (delta) arrived();
         reply.append(call, delta);
+        reply.flush();
       };
     },
     usage(counts): void {

@@ -50,6 +50,7 @@ const REQUEST: Rules<StreamOptions> = {
   maxTokens: COUNT,
   cacheKey: TEXT,
   now: FUNCTION,
+  replay: oneOf([true, false]),
 };
 
 const PROVIDER: Rules<ProviderConfig> = {
@@ -69,6 +70,12 @@ const MODEL: Rules<Record<string, unknown>> = {
   input: [Array.isArray, 'a list of "text" and "image"'],
   cost: [arePrices, "{ input, output, cacheRead, cacheWrite } in dollars per million tokens"],
 };
+
+const CONVERSATION: Rules<Conversation> = { system: TEXT, tools: [Array.isArray, "a list"] };
+
+const NO_CONNECTORS = {};
+/** The connectors with which a provider's settings have passed, so that each request need not check. */
+const sound = new WeakMap<ProviderConfig, object>();
 
 /** The error for a mistake in the host's setup. */
 export function configError(message: string): GatewayError {
@@ -94,12 +101,14 @@ export function checkOptions(options: GatewayOptions, provider: string): void {
     throw configError("Pass either fetch or dispatcher: fetch replaces the whole transport.");
   }
   const config = ownValue(options.providers, provider);
-  if (config === undefined) return;
-  const api = oneOf([...APIS, ...Object.keys(options.connectors ?? {})]);
+  const { connectors = NO_CONNECTORS } = options;
+  if (config === undefined || sound.get(config) === connectors) return;
+  const api = oneOf([...APIS, ...Object.keys(connectors)]);
   check(config, { ...PROVIDER, api }, `providers.${provider}.`);
   for (const [id, model] of Object.entries(config.models ?? {})) {
     check(model, { ...MODEL, api }, `providers.${provider}.models.${id}.`);
   }
+  sound.set(config, connectors);
 }
 
 /** Throws unless the settings of one request have the right shapes. */
@@ -108,7 +117,7 @@ export function checkRequest(conversation: Conversation, options: StreamOptions)
   if (!Array.isArray(conversation?.messages) || conversation.messages.length === 0) {
     throw configError("The conversation has no messages. Pass { messages } with at least one.");
   }
-  check(conversation, { system: TEXT, tools: [Array.isArray, "a list"] }, "conversation.");
+  check(conversation, CONVERSATION, "conversation.");
 }
 
 /** A lookup by a name from outside, which `"constructor"` must not satisfy. */
