@@ -9,7 +9,7 @@ import {
   unlinkSync,
   utimesSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname, join, sep } from "node:path";
 import { ignoreMissing } from "./missing.js";
 import { hasEnded, ownIdentity } from "./process-identity.js";
 import { codeOf } from "./unknown.js";
@@ -21,6 +21,8 @@ import { codeOf } from "./unknown.js";
 /** `machine_pid_started_leaseMs_random` */
 const CLAIM = /^([A-Za-z0-9-]*)_([1-9]\d*)_(\d*)_(\d+)_[\da-f-]+$/;
 const MAX_ATTEMPTS = 100;
+
+type Claim = { readonly folder: string; readonly name: string; readonly file: string };
 
 /** A lock that this process took. */
 export type FileLock = {
@@ -40,7 +42,8 @@ export function tryLock(path: string, leaseMs: number): FileLock | undefined {
   for (let attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
     if (!makeFolder(path) && hasLiveClaim(path)) return undefined;
     const name = [machine, pid, started, leaseMs, crypto.randomUUID()].join("_");
-    if (claim(path, name)) return keepAlive(join(path, name), leaseMs);
+    const own = { folder: path, name, file: path + sep + name };
+    if (claim(own)) return keepAlive(own, leaseMs);
   }
   return undefined;
 }
@@ -58,16 +61,16 @@ function makeFolder(path: string): boolean {
   }
 }
 
-function claim(path: string, name: string): boolean {
+function claim(own: Claim): boolean {
   let won = false;
   try {
-    closeSync(openSync(join(path, name), "wx", 0o600));
-    won = !hasLiveClaim(path, name);
+    closeSync(openSync(own.file, "wx", 0o600));
+    won = !hasLiveClaim(own.folder, own.name);
   } catch (error) {
     // The last owner removed the folder on its way out.
     ignoreMissing(error);
   } finally {
-    if (!won) withdraw(join(path, name));
+    if (!won) withdraw(own);
   }
   return won;
 }
@@ -87,7 +90,8 @@ function hasLiveClaim(path: string, except?: string): boolean {
   return false;
 }
 
-function keepAlive(file: string, leaseMs: number): FileLock {
+function keepAlive(own: Claim, leaseMs: number): FileLock {
+  const { folder, file } = own;
   const loss = new AbortController();
   let released = false;
 
@@ -95,7 +99,7 @@ function keepAlive(file: string, leaseMs: number): FileLock {
     if (released || loss.signal.aborted) return false;
     if (existsSync(file)) return true;
     clearInterval(renewal);
-    loss.abort(new Error(`The lock ${dirname(file)} was taken away.`));
+    loss.abort(new Error(`The lock ${folder} was taken away.`));
     return false;
   };
   const renewal = setInterval(() => {
@@ -114,15 +118,15 @@ function keepAlive(file: string, leaseMs: number): FileLock {
       if (released) return;
       released = true;
       clearInterval(renewal);
-      withdraw(file);
+      withdraw(own);
     },
   };
 }
 
-function withdraw(file: string): void {
+function withdraw({ folder, file }: Claim): void {
   unlessGone(() => unlinkSync(file));
   try {
-    rmdirSync(dirname(file));
+    rmdirSync(folder);
   } catch {
     // Someone else has a claim in it, or has removed it already.
   }

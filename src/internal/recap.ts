@@ -111,7 +111,8 @@ export class Recap {
   }
 
   #growingCall(id: string, name: string): GrowingCall {
-    const known = this.#calls.findLast((call) => call.id === id);
+    const latest = this.#calls[this.#calls.length - 1];
+    const known = latest?.id === id ? latest : this.#calls.find((call) => call.id === id);
     if (known) return known;
     const call = { id, name, argumentsText: "" };
     this.#calls.push(call);

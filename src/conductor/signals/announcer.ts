@@ -61,7 +61,9 @@ export class Announcer {
   }
 
   enter(phase: ConductorPhase): void {
-    if (this.state.phase !== phase) this.dispatch({ type: "phase", phase });
+    if (this.state.phase === phase) return;
+    this.state = reduceState(this.state, { type: "phase", phase });
+    this.#tellStatus();
   }
 
   fault(fault: ConductorFault): void {
@@ -84,7 +86,7 @@ export class Announcer {
 
   stored(facts: readonly Fact[]): void {
     for (const fact of facts) if (fact.kind === "entry") this.#persisted.push(fact.id);
-    if (this.#persisted.length > 0) this.publish();
+    if (!this.scribe.claiming) this.hub.batch(() => this.#tellPersisted());
   }
 
   publish(): void {
@@ -96,8 +98,7 @@ export class Announcer {
       if (!claiming) {
         this.#tellApprovals();
         this.#tellBranch();
-        for (const entryId of this.#persisted) this.hub.emit({ kind: "persisted", entryId });
-        this.#persisted = [];
+        this.#tellPersisted();
       }
       this.#tellStatus();
     });
@@ -123,7 +124,8 @@ export class Announcer {
   }
 
   #tellQueue(): void {
-    const [before, inputs] = [this.#inputs, this.scribe.log.queue];
+    const before = this.#inputs;
+    const inputs = this.scribe.log.queue;
     if (inputs === before) return;
     this.#inputs = inputs;
     if (inputs.length === before.length && inputs.every(({ id }, at) => id === before[at]?.id)) {
@@ -134,7 +136,9 @@ export class Announcer {
   }
 
   #tellApprovals(): void {
-    const [before, now] = [this.#approvals, this.approvals];
+    const before = this.#approvals;
+    const now = this.approvals;
+    if (before.length + now.length === 0) return;
     this.#approvals = now;
     for (const { id } of missingFrom(now, before)) this.hub.emit({ kind: "approval_end", id });
     for (const request of missingFrom(before, now)) this.hub.emit({ kind: "approval", request });
@@ -143,6 +147,7 @@ export class Announcer {
   #tellBranch(): void {
     const { branch } = this.scribe.log.tree;
     let replaced = branch !== this.#branch;
+    if (!replaced && branch.entries.length === this.#entriesTold) return;
     const fresh = replaced ? [] : branch.entries.slice(this.#entriesTold);
     this.#branch = branch;
     this.#entriesTold = branch.entries.length;
@@ -165,9 +170,15 @@ export class Announcer {
     });
   }
 
+  #tellPersisted(): void {
+    if (this.#persisted.length === 0) return;
+    for (const entryId of this.#persisted) this.hub.emit({ kind: "persisted", entryId });
+    this.#persisted = [];
+  }
+
   #tellStatus(): void {
-    const [before, now] = [this.#status, this.#currentStatus()];
-    if (STATUS_FIELDS.every((field) => before[field] === now[field])) return;
+    const now = this.#currentStatus();
+    if (isSameStatus(this.#status, now)) return;
     this.#status = now;
     this.hub.emit({ kind: "state", ...now });
   }
@@ -187,16 +198,21 @@ export class Announcer {
   }
 }
 
-const STATUS_FIELDS = ["state", "busy", "interrupted", "queue", "thinking", "name"] as const;
+function isSameStatus(a: SessionStatus, b: SessionStatus): boolean {
+  return (
+    a.state === b.state &&
+    a.busy === b.busy &&
+    a.interrupted === b.interrupted &&
+    a.queue === b.queue &&
+    a.thinking === b.thinking &&
+    a.name === b.name
+  );
+}
 
 function toEntryMessage({ id, role, content, meta }: TranscriptEntry): EntryMessage {
   const requestId = meta?.requestId;
-  return {
-    entryId: id,
-    role,
-    message: content,
-    ...(typeof requestId === "string" && { requestId }),
-  };
+  const entry = { entryId: id, role, message: content };
+  return typeof requestId === "string" ? { ...entry, requestId } : entry;
 }
 
 function missingFrom(

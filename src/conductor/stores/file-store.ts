@@ -1,5 +1,5 @@
 import { rm } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { keyedQueue, tryLock } from "../../internal/index.js";
 import { ConductorError } from "../conductor-error.js";
 import type {
@@ -36,18 +36,19 @@ export function fileStore(dir: string, options: FileStoreOptions = {}): Required
   const { fsync = false, leaseMs = 30_000 } = options;
   checkOptions(dir, leaseMs);
   const root = resolve(dir);
+  const prefix = join(root, sep);
   const extents = new ExtentCache();
   const acquired = new Map<string, LogWriter>();
   const inTurn = keyedQueue();
 
   function logPath(sessionId: string): string {
     checkSessionId(sessionId);
-    return join(root, `${sessionId}.ndjson`);
+    return `${prefix}${sessionId}.ndjson`;
   }
 
   function lockLog(sessionId: string, path: string): LogWriter {
     // A lost lock still counts until its holder releases it, or that holder could append again.
-    const lock = !acquired.has(sessionId) && tryLock(join(root, `${sessionId}.lock`), leaseMs);
+    const lock = !acquired.has(sessionId) && tryLock(`${prefix}${sessionId}.lock`, leaseMs);
     if (!lock) throw lockHeld(sessionId);
     return new LogWriter(path, lock, fsync);
   }

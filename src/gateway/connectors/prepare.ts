@@ -85,7 +85,19 @@ function outputLimit(
   return Math.min(model.maxTokens, Math.ceil(Math.max(room, margin)));
 }
 
-function urlOf({ model, facts }: Route, path: string): URL {
+/** The address that each provider's settings last led to. Requests share it, and none changes it. */
+const addresses = new WeakMap<object, { readonly key: string; readonly url: URL }>();
+
+function urlOf(route: Route, path: string): URL {
+  const key = `${route.model.baseUrl} ${path}`;
+  const known = addresses.get(route.config);
+  if (known?.key === key) return known.url;
+  const url = parseUrl(route, path);
+  addresses.set(route.config, { key, url });
+  return url;
+}
+
+function parseUrl({ model, facts }: Route, path: string): URL {
   if (!isAddress(model.baseUrl)) {
     const places = [facts?.addressVariables, `providers.${model.provider}.baseUrl`].filter(Boolean);
     throw configError(`No valid address for "${model.provider}". Set ${places.join(", or ")}.`);

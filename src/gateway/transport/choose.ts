@@ -4,7 +4,7 @@ import { once } from "../../internal/index.js";
 import type { GatewayOptions } from "../contract.js";
 import { configError } from "../providers/check.js";
 import type { Env } from "../providers/known.js";
-import { dispatchTransport } from "./dispatch.js";
+import { anyVersionHandler, dispatchTransport } from "./dispatch.js";
 import { fetchTransport } from "./fetch.js";
 import type { Transport } from "./transport.js";
 
@@ -32,7 +32,7 @@ const proxied = new WeakMap<
 /** The host's transport if it gave one, else undici, through the proxy that the environment names. */
 export function transportFor(options: GatewayOptions, env: Env): Transport | Promise<Transport> {
   if (options.fetch) return fetchTransport(options.fetch);
-  if (options.dispatcher) return dispatchTransport(options.dispatcher);
+  if (options.dispatcher) return dispatchTransport(options.dispatcher, anyVersionHandler);
   const httpProxy = env.http_proxy || env.HTTP_PROXY;
   const httpsProxy = env.https_proxy || env.HTTPS_PROXY;
   if (!httpProxy && !httpsProxy) return direct();

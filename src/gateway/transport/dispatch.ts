@@ -7,7 +7,10 @@ type Abort = (reason: Error) => void;
 const SMALL_BYTES = 64 * 1024;
 
 /** A transport that takes bytes straight from an undici dispatcher, with no stream between. */
-export function dispatchTransport(dispatcher: Dispatcher): Transport {
+export function dispatchTransport(
+  dispatcher: Dispatcher,
+  handlerFor: typeof callbackHandler = callbackHandler,
+): Transport {
   return ({ url, headers, body }, receiver) => {
     let abort: Abort | undefined;
     let cancelled = false;
@@ -81,9 +84,25 @@ function batched(receiver: Receiver): Receiver {
   };
 }
 
-/** Speaks both of undici's handler interfaces, since a host's dispatcher may be of any version. */
-function handlerFor(receiver: Receiver, onStart: (abort: Abort) => void): object {
+/** The handler that our own version of undici calls with no adapter between. */
+function callbackHandler(receiver: Receiver, onStart: (abort: Abort) => void): object {
   return {
+    onConnect: onStart,
+    onHeaders(status: number, raw: readonly unknown[]): void {
+      const header = (name: string): string | undefined =>
+        raw.find((_, at) => at % 2 === 1 && String(raw[at - 1]).toLowerCase() === name)?.toString();
+      if (status >= 200) receiver.start(status, header);
+    },
+    onData: receiver.data,
+    onComplete: receiver.end,
+    onError: receiver.fail,
+  };
+}
+
+/** Speaks both of undici's handler interfaces, since a host's dispatcher may be of any version. */
+export function anyVersionHandler(receiver: Receiver, onStart: (abort: Abort) => void): object {
+  return {
+    ...callbackHandler(receiver, onStart),
     onRequestStart: (controller: { abort: Abort }) => onStart((reason) => controller.abort(reason)),
     onResponseStart(_: unknown, status: number, headers: Record<string, unknown>): void {
       if (status >= 200) receiver.start(status, (name) => headers[name]?.toString());
@@ -91,16 +110,5 @@ function handlerFor(receiver: Receiver, onStart: (abort: Abort) => void): object
     onResponseData: (_: unknown, bytes: Uint8Array) => receiver.data(bytes),
     onResponseEnd: receiver.end,
     onResponseError: (_: unknown, error: unknown) => receiver.fail(error),
-
-    onConnect: onStart,
-    onHeaders(status: number, raw: readonly unknown[]): void {
-      const pairs = raw.map(String);
-      const header = (name: string): string | undefined =>
-        pairs.find((_, index) => index % 2 === 1 && pairs[index - 1]?.toLowerCase() === name);
-      if (status >= 200) receiver.start(status, header);
-    },
-    onData: receiver.data,
-    onComplete: receiver.end,
-    onError: receiver.fail,
   };
 }

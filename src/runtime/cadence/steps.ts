@@ -19,7 +19,7 @@ export function publish(effects: Effects, event: AgentEvent): void {
 export function append(run: RunSnapshot, message: AgentMessage, effects: Effects): RunSnapshot {
   effects.push({ type: "persist" });
   publish(effects, { type: "message_end", message });
-  return { ...run, messages: run.messages.concat(message) };
+  return { ...run, messages: run.messages.concat([message]) };
 }
 
 /** Ends the run, as faulted if it has a fault. */
