@@ -4,10 +4,12 @@ import type { DisposeOptions, ResumeOptions } from "../contract/inputs.js";
 import { damageFault, isConflict, storeFault } from "../faults.js";
 import type { Session } from "../session/session.js";
 import { checkSessionId } from "../session-id.js";
-import { type Fact, readFacts, unreadable } from "../transcript/facts.js";
+import { unreadable } from "../transcript/facts.js";
+import type { StoredLog } from "../transcript/journal.js";
+import { SessionLog } from "../transcript/session-log.js";
 import { requireIdle, requireOpen } from "./guards.js";
 
-type Destination = { readonly sessionId: string; readonly facts?: Fact[]; readonly count?: number };
+type Destination = { readonly sessionId: string; readonly stored?: StoredLog };
 
 export async function resume(
   session: Session,
@@ -18,7 +20,10 @@ export async function resume(
   checkSessionId(sessionId);
   await switchTo(session, async () => {
     const records = await read(session, sessionId);
-    if (records) return { sessionId, facts: readFacts(sessionId, records), count: records.length };
+    if (records) {
+      const log = SessionLog.read(sessionId, records);
+      return { sessionId, stored: { log, count: records.length } };
+    }
     if (create) return { sessionId };
     const message = `There is no stored session "${sessionId}". Check the id and the store, or pass { create: true }.`;
     throw new ConductorError("unknown_session", message);
@@ -115,9 +120,9 @@ async function switchTo(session: Session, find: () => Promise<Destination>): Pro
   }
 }
 
-function open(session: Session, { sessionId, facts, count }: Destination): void {
+function open(session: Session, { sessionId, stored }: Destination): void {
   const { scribe, preferences, bridge, announcer } = session;
-  scribe.open(sessionId, facts, count);
+  scribe.open(sessionId, stored);
   preferences.restore(scribe.log.settings);
   bridge.rebind();
   announcer.busy = false;

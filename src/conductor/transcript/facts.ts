@@ -86,20 +86,12 @@ const IS_WHOLE: Readonly<Record<Fact["kind"], (record: Fields) => boolean>> = {
 
 const DAMAGED: Fact = { kind: "damaged" };
 
-/** The facts in what a store returned. Unknown kinds are skipped; broken records count as damage. */
-export function readFacts(sessionId: string, records: readonly unknown[]): Fact[] {
-  const facts: Fact[] = [];
-  for (const record of records) {
-    if (!isRecord(record) || !isText(record.kind)) facts.push(DAMAGED);
-    else if (record.schema !== TRANSCRIPT_SCHEMA) facts.push(foreign(sessionId, record.schema));
-    else if (Object.hasOwn(IS_WHOLE, record.kind)) {
-      facts.push(IS_WHOLE[record.kind as Fact["kind"]](record) ? (record as Fact) : mended(record));
-    }
-  }
-  if (facts.length > 0 && facts.every(({ kind }) => kind === "damaged")) {
-    throw unreadable(sessionId, "none of its records is a transcript record");
-  }
-  return facts;
+/** The fact in a stored record. An unknown kind holds none, and a broken record counts as damage. */
+export function readFact(sessionId: string, record: unknown): Fact | undefined {
+  if (!isRecord(record) || !isText(record.kind)) return DAMAGED;
+  if (record.schema !== TRANSCRIPT_SCHEMA) return foreign(sessionId, record.schema);
+  if (!Object.hasOwn(IS_WHOLE, record.kind)) return undefined;
+  return IS_WHOLE[record.kind as Fact["kind"]](record) ? (record as Fact) : mended(record);
 }
 
 /** A log written by hand may hold a message in shorthand. */

@@ -16,6 +16,9 @@ export type JournalListener = {
   releaseFailed(error: unknown): void;
 };
 
+/** A log as it was read, and how many records the store held. */
+export type StoredLog = { readonly log: SessionLog; readonly count: number };
+
 /** Keeps a session's log in memory, and gets it into the store: in order, once, as the only writer. */
 export class Journal {
   log: SessionLog;
@@ -36,10 +39,10 @@ export class Journal {
     readonly sessionId: string,
     private readonly store: TranscriptStore,
     private readonly listener: JournalListener,
-    stored: { readonly facts: readonly Fact[]; readonly count: number } = { facts: [], count: 0 },
+    stored?: StoredLog,
   ) {
-    this.log = new SessionLog(stored.facts);
-    this.#storedCount = stored.count;
+    this.log = stored?.log ?? new SessionLog();
+    this.#storedCount = stored?.count ?? 0;
   }
 
   /** Takes effect in memory at once, and goes out with the next flush. */

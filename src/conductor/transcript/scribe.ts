@@ -3,7 +3,7 @@ import type { TranscriptEntry, TranscriptRole } from "../contract/transcript.js"
 import { isConflict } from "../faults.js";
 import type { Config } from "../session/config.js";
 import type { Fact, Settings } from "./facts.js";
-import { Journal, type JournalListener } from "./journal.js";
+import { Journal, type JournalListener, type StoredLog } from "./journal.js";
 import type { SessionLog } from "./session-log.js";
 
 export type ScribeListener = JournalListener & {
@@ -38,8 +38,8 @@ export class Scribe {
     return this.log.facts.length === 0;
   }
 
-  open(sessionId: string, facts: readonly Fact[] = [], count = 0): void {
-    this.journal = new Journal(sessionId, this.config.store, this.listener, { facts, count });
+  open(sessionId: string, stored?: StoredLog): void {
+    this.journal = new Journal(sessionId, this.config.store, this.listener, stored);
   }
 
   /** An injected id source may start over in a new process, so ids are made unique to the log. */

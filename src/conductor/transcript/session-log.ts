@@ -2,7 +2,14 @@ import type { AgentMessage, Usage } from "../../gateway/index.js";
 import { addUsage, NO_USAGE, toolCallsOf, usageIn } from "../../internal/index.js";
 import type { ApprovalRequest, Decision } from "../contract/inputs.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
-import type { Fact, Input, Settings, TurnStatus } from "./facts.js";
+import {
+  type Fact,
+  type Input,
+  readFact,
+  type Settings,
+  type TurnStatus,
+  unreadable,
+} from "./facts.js";
 import { Tree } from "./tree.js";
 
 /** How far a call of the latest reply has come. */
@@ -37,10 +44,25 @@ export class SessionLog {
     for (const fact of facts) this.apply(fact);
   }
 
+  /** Checks and folds what a store returned, in one pass, as a long log outgrows the CPU's cache. */
+  static read(sessionId: string, records: readonly unknown[]): SessionLog {
+    const log = new SessionLog();
+    records.forEach((record) => {
+      const fact = readFact(sessionId, record);
+      if (fact) log.apply(fact);
+    });
+    if (log.facts.length > 0 && log.facts.every(({ kind }) => kind === "damaged")) {
+      throw unreadable(sessionId, "none of its records is a transcript record");
+    }
+    return log;
+  }
+
   get parked(): ApprovalRequest[] {
-    return [...this.calls.values()].flatMap(({ request, decision }) =>
-      request && !decision ? request : [],
-    );
+    const parked: ApprovalRequest[] = [];
+    for (const { request, decision } of this.calls.values()) {
+      if (request && !decision) parked.push(request);
+    }
+    return parked;
   }
 
   /** Whether the branch ends on something that the model or a tool has yet to answer. */
@@ -132,7 +154,7 @@ export class SessionLog {
       this.usage = addUsage(this.usage, usageIn(content.usage));
     } else if (role === "user") {
       this.calls.clear();
-      this.#leaveQueue(new Set([id]));
+      if (this.queue.length > 0) this.#leaveQueue(new Set([id]));
       if (meta?.requestId !== undefined) this.requestIds.add(meta.requestId);
       this.repliesThisTurn = 0;
       this.turn = "running";
