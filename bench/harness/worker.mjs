@@ -7,7 +7,7 @@ function cpuMs() {
   const { user, system } = process.cpuUsage();
   return (user + system) / 1e3;
 }
-const sinceStart = () => ({ cpuMs: cpuMs(), wallMs: performance.now() });
+const sinceStart = () => ({ cpuMs: cpuMs(), wallMs: process.uptime() * 1e3 });
 function memory() {
   gc();
   gc();
