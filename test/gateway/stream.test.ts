@@ -1,5 +1,13 @@
 import { createConductor } from "continuo/conductor";
-import { type Connector, complete, type Emission, GatewayError, stream } from "continuo/gateway";
+import {
+  type Channel,
+  type Connector,
+  complete,
+  type Emission,
+  GatewayError,
+  stream,
+} from "continuo/gateway";
+import type { InvokeModel } from "continuo/runtime";
 import { mockProvider } from "continuo/testing";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { textOf } from "../../src/internal/index.js";
@@ -63,6 +71,42 @@ describe("a channel", () => {
     expect((await collect(channel)).at(-1)?.type).toBe("done");
   });
 
+  it("can be read once, in either way, when it is told not to replay", async () => {
+    const { fetch, sent } = answering(HELLO);
+    const open = () => stream("test/model", HI, { ...CHAT, fetch, replay: false, now: () => 0 });
+    const [pushing, iterated] = [open(), open()];
+    const pushed: Emission[] = [];
+    await pushing.forEach((emission) => void pushed.push(emission));
+
+    expect(pushed.map(({ type }) => type)).toEqual(["text", "text", "usage", "done"]);
+    expect(await collect(iterated)).toEqual(pushed);
+    await expect(collect(pushing)).rejects.toThrow("drop replay: false");
+    await expect(iterated.forEach(() => {})).rejects.toThrow("drop replay: false");
+    expect(sent).toHaveLength(2);
+  });
+
+  it("stops calling its only reader once that has thrown", async () => {
+    const listener = vi.fn(() => {
+      throw new Error("Mine");
+    });
+    const options = { ...CHAT, ...answering([Buffer.concat(HELLO)]), replay: false };
+
+    await expect(stream("test/model", HI, options).forEach(listener)).rejects.toThrow("Mine");
+    expect(listener).toHaveBeenCalledOnce();
+  });
+
+  it("replays for a host's own model that keeps it", async () => {
+    const channels: Channel[] = [];
+    const invokeModel: InvokeModel = (...request) => {
+      channels.push(stream(...request));
+      return channels[0] as Channel;
+    };
+    const options = { modelId: "test/model", ...CHAT, fetch: answering(HELLO).fetch };
+    await createConductor(options, { invokeModel }).submit("Hi");
+
+    expect(await collect(channels[0] as Channel)).toHaveLength(4);
+  });
+
   it("gives a mistake in the setup as its only emission", async () => {
     expect(await collect(stream("nobody/model", HI))).toMatchObject([
       { type: "error", error: { kind: "config" } },
@@ -96,6 +140,63 @@ describe("aborting", () => {
       error: { kind: "aborted", partial: { stopReason: "aborted", content: [{ text: "Hel" }] } },
     });
     await expect.poll(() => closed, { timeout: 60_000 }).toHaveBeenCalled();
+  });
+});
+
+describe("the pieces of a call's arguments", () => {
+  const LONG = "x".repeat(20_000);
+  const piece = (index: number, text: string, name?: string) =>
+    chatDelta({ tool_calls: [{ index, id: name, function: { name, arguments: text } }] });
+
+  async function deltasOf(...reads: Json[][]) {
+    const options = { ...CHAT, ...answering(reads.map((events) => chat(...events))) };
+    const emissions = await collect(stream("test/model", HI, options));
+    return emissions.map((emission) => ("delta" in emission ? emission.delta : emission.type));
+  }
+
+  it("come one by one while the call is short, and once for each read when it is long", async () => {
+    const deltas = await deltasOf(
+      [piece(0, '{"a":', "save"), piece(0, '"')],
+      [piece(0, LONG), piece(0, "1"), piece(0, "2")],
+      [piece(0, "3"), piece(0, '"}'), chatDelta({}, "tool_calls"), "[DONE]"],
+    );
+
+    expect(deltas).toEqual(["tool_call_start", '{"a":', '"', `${LONG}12`, '3"}', "usage", "done"]);
+  });
+
+  it("keep their place among text and other calls", async () => {
+    const deltas = await deltasOf([
+      piece(0, LONG, "save"),
+      chatDelta({ content: "and" }),
+      piece(0, "1"),
+      piece(1, "{}", "list"),
+      piece(0, "2"),
+      piece(1, " "),
+    ]);
+
+    const start = "tool_call_start";
+    expect(deltas).toEqual([start, LONG, "and", "1", start, "{}", "2", " ", "usage", "error"]);
+  });
+
+  it("all come before the failure that ends their read", async () => {
+    const failure = { error: { message: "Overloaded" } };
+    const deltas = await deltasOf([piece(0, LONG, "save"), piece(0, "1"), failure]);
+
+    expect(deltas).toEqual(["tool_call_start", `${LONG}1`, "usage", "error"]);
+  });
+
+  it("come at once from a host's connector, however long", async () => {
+    const seen: Emission[] = [];
+    let seenInTime: Emission | undefined;
+    const own: Connector = async (_, reply) => {
+      reply.toolCall("save")(LONG);
+      seenInTime = seen.at(-1);
+      return "stop";
+    };
+    const options = { providers: { test: { api: "own" } }, connectors: { own } };
+    await stream("test/model", HI, options).forEach((emission) => void seen.push(emission));
+
+    expect(seenInTime).toMatchObject({ type: "tool_call_delta", delta: LONG });
   });
 });
 

@@ -115,6 +115,8 @@ describe("with no optional peer", () => {
     const packages = new Set(loaded.match(/(?<=node_modules\/)[^/]+/g));
     expect([...packages].sort()).toEqual(["continuo", "eventemitter3", "ulid"]);
     expect(loaded).not.toMatch(/child_process|node:http|continuo\/dist\/(?!chunk|index)/);
+    // One for each core layer, and the few that they share: each file costs start-up time.
+    expect(loaded.match(/continuo\/dist\//g)?.length).toBeLessThanOrEqual(8);
   });
 
   it.each(PEERS)("continuo/%s says to install %s", async (barrel, peer, use) => {
