@@ -4,9 +4,9 @@ import type { TranscriptRecord } from "../contract/transcript.js";
 
 const NEWLINE = 0x0a;
 const FIRST_CHUNK_BYTES = 16 * 1024;
-const CHUNK_BYTES = 1024 * 1024;
+const CHUNK_BYTES = 2 * 1024 * 1024;
 /** Decoding by the line costs a native call each, and by the chunk lets one emoji slow all of it. */
-const DECODE_BYTES = 16 * 1024;
+const DECODE_BYTES = 64 * 1024;
 
 /**
  * Visits each line between two offsets that a newline ends, until `visit` returns true. Blank
@@ -42,9 +42,9 @@ export async function visitLines(
       from = to + 1;
     }
     unfinished.push(Buffer.from(chunk.subarray(last + 1)));
-    // Chunks start small, since a visitor may want only the first line.
-    if (position < end && buffer.length < CHUNK_BYTES)
-      buffer = Buffer.allocUnsafe(buffer.length * 4);
+    // The first chunk is small, since a visitor may want only the first line.
+    const wanted = Math.min(CHUNK_BYTES, end - position);
+    if (buffer.length < wanted) buffer = Buffer.allocUnsafe(wanted);
   }
   return Buffer.concat(unfinished);
 }
