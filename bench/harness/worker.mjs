@@ -168,6 +168,23 @@ const workloads = {
       expect: { scenario: "text-200", requests: n, messages: 1, bytes: 1 },
     };
   },
+  /** What a session holds after a turn. They take turns, so one socket serves them all. */
+  async idle() {
+    const converse = async () => {
+      const session = await open("text-5");
+      await turn(session, 5);
+      return session;
+    };
+    // Code that is compiled meanwhile would count as the sessions' own.
+    for (let i = 0; i < n; i++) await (await converse()).close();
+    const all = [];
+    globalThis.keepAlive = all;
+    const base = memory().heapUsed;
+    const t = await timed(async () => {
+      for (let i = 0; i < n; i++) all.push(await converse());
+    });
+    return { metrics: { ...t, idleKb: (memory().heapUsed - base) / n / 1e3 } };
+  },
   /** The event loop's delay while `n` stored sessions each stream paced replies. */
   async delay() {
     await warm();
