@@ -143,6 +143,19 @@ describe("aborting", () => {
   });
 });
 
+it("follows and checks a provider's settings that change between requests", async () => {
+  const { fetch, sent } = answering(HELLO);
+  const test = { baseUrl: "http://one.invalid/v1", headers: { "x-token": "good" } };
+  const ask = () => complete("test/model", HI, { env: {}, providers: { test }, fetch });
+  await ask();
+  test.baseUrl = "http://two.invalid/v1";
+  await ask();
+  test.headers["x-token"] = "pasted\n";
+
+  expect(await failureOf(ask())).toMatchObject({ kind: "config", retryable: false });
+  expect(sent.map(({ url }) => new URL(url).host)).toEqual(["one.invalid", "two.invalid"]);
+});
+
 describe("the pieces of a call's arguments", () => {
   const LONG = "x".repeat(20_000);
   const piece = (index: number, text: string, name?: string) =>

@@ -61,6 +61,7 @@ const PROVIDER: Rules<ProviderConfig> = {
   awsRegion: [(value) => typeof value === "string" && /^[a-z\d-]+$/.test(value), "a region's name"],
   quirks: OBJECT,
   models: OBJECT,
+  api: oneOf(APIS),
 };
 
 const MODEL: Rules<Record<string, unknown>> = {
@@ -69,13 +70,10 @@ const MODEL: Rules<Record<string, unknown>> = {
   maxTokens: COUNT,
   input: [Array.isArray, 'a list of "text" and "image"'],
   cost: [arePrices, "{ input, output, cacheRead, cacheWrite } in dollars per million tokens"],
+  api: oneOf(APIS),
 };
 
 const CONVERSATION: Rules<Conversation> = { system: TEXT, tools: [Array.isArray, "a list"] };
-
-const NO_CONNECTORS = {};
-/** The connectors with which a provider's settings have passed, so that each request need not check. */
-const sound = new WeakMap<ProviderConfig, object>();
 
 /** The error for a mistake in the host's setup. */
 export function configError(message: string): GatewayError {
@@ -101,14 +99,12 @@ export function checkOptions(options: GatewayOptions, provider: string): void {
     throw configError("Pass either fetch or dispatcher: fetch replaces the whole transport.");
   }
   const config = ownValue(options.providers, provider);
-  const { connectors = NO_CONNECTORS } = options;
-  if (config === undefined || sound.get(config) === connectors) return;
-  const api = oneOf([...APIS, ...Object.keys(connectors)]);
-  check(config, { ...PROVIDER, api }, `providers.${provider}.`);
+  if (config === undefined) return;
+  const api = options.connectors && oneOf([...APIS, ...Object.keys(options.connectors)]);
+  check(config, api ? { ...PROVIDER, api } : PROVIDER, `providers.${provider}.`);
   for (const [id, model] of Object.entries(config.models ?? {})) {
-    check(model, { ...MODEL, api }, `providers.${provider}.models.${id}.`);
+    check(model, api ? { ...MODEL, api } : MODEL, `providers.${provider}.models.${id}.`);
   }
-  sound.set(config, connectors);
 }
 
 /** Throws unless the settings of one request have the right shapes. */
