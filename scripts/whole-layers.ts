@@ -1,9 +1,13 @@
 // Node spends over a millisecond on each module that it loads, and esbuild starts a new chunk for
 // each set of lazy modules that reach a file. Left alone, the start-up path is some twenty files.
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve, sep } from "node:path";
 import type { Plugin } from "esbuild";
 
-const CORE_LAYER = /^.*[\\/]src[\\/](?:gateway|runtime|capabilities|conductor)(?=[\\/])/;
+const CORE_LAYERS = ["gateway", "runtime", "capabilities", "conductor"];
+
+function layerOf(file: string): string {
+  return relative("src", file).split(sep)[0] ?? "";
+}
 
 /** Keeps each core layer's eager part in one chunk, by having its lazy modules reach all of it. */
 export const wholeLayers: Plugin = {
@@ -11,11 +15,11 @@ export const wholeLayers: Plugin = {
   setup(build) {
     build.onResolve({ filter: /^\./ }, ({ kind, path, resolveDir }) => {
       const file = resolve(resolveDir, path);
-      const isLazy = kind === "dynamic-import" && CORE_LAYER.test(file);
+      const isLazy = kind === "dynamic-import" && CORE_LAYERS.includes(layerOf(file));
       return isLazy ? { path: file, namespace: "lazy" } : undefined;
     });
     build.onLoad({ filter: /./, namespace: "lazy" }, ({ path }) => {
-      const barrel = `${CORE_LAYER.exec(path)?.[0]}/index.js`;
+      const barrel = resolve("src", layerOf(path), "index.js");
       return {
         contents: `import ${JSON.stringify(barrel)}; export * from ${JSON.stringify(path)};`,
         resolveDir: dirname(path),
