@@ -29,6 +29,7 @@ if (
   console.error("The peers need Node 22.19 or later, and: npm install --prefix bench");
   process.exit(1);
 }
+const reps = Number(flags.reps);
 const settings = { capSeconds: Number(flags.cap), profiles: flags.prof };
 
 function median(values) {
@@ -46,7 +47,7 @@ function medians(samples, minus = {}) {
 const isPeer = (name) => "packages" in CONTESTANTS[name];
 
 function fastestPeerMs(cells, minus) {
-  const measured = cells.filter(({ name, samples }) => isPeer(name) && samples.length > 0);
+  const measured = cells.filter(({ name, samples, error }) => isPeer(name) && samples[0] && !error);
   return Math.min(...measured.map(({ samples }) => medians(samples, minus).cpuMs));
 }
 
@@ -59,22 +60,31 @@ async function measure(origin, dialect, work) {
     .filter((name) => kind !== "resume" || CONTESTANTS[name].stores)
     .map((name) => ({ name, samples: [] }));
   const empties = [];
+  async function takeSample(cell) {
+    try {
+      cell.samples.push(await sample({ ...job, name: cell.name }, settings));
+    } catch (error) {
+      cell.error = error.message;
+      if (!isPeer(cell.name)) process.exitCode = 1;
+    }
+  }
   // Round-robin, so that a noisy minute hits everyone.
-  for (let rep = 0; rep < Number(flags.reps); rep++) {
+  for (let rep = 0; rep < reps; rep++) {
     if (kind === "cold")
       empties.push(await sample({ ...job, name: "floor", kind: "empty" }, settings));
     const limit = HOPELESS * fastestPeerMs(cells);
     for (const cell of cells) {
       const isHopeless = isPeer(cell.name) && fastestPeerMs([cell]) > limit && rep > 0;
-      if (cell.error || isHopeless) continue;
-      try {
-        cell.samples.push(await sample({ ...job, name: cell.name }, settings));
-      } catch (error) {
-        cell.error = error.message;
-        if (!isPeer(cell.name)) process.exitCode = 1;
-      }
+      if (!cell.error && !isHopeless) await takeSample(cell);
     }
   }
+  // A peer that sat out some rounds may yet end up the fastest, and then needs every sample.
+  const lacksSamples = (cell) =>
+    !cell.error &&
+    isPeer(cell.name) &&
+    cell.samples.length < reps &&
+    fastestPeerMs([cell]) === fastestPeerMs(cells);
+  while (cells.some(lacksSamples)) await takeSample(cells.find(lacksSamples));
   report(`${work} (${dialect})`, cells, empties.length > 0 ? medians(empties) : {});
 }
 

@@ -1,6 +1,6 @@
 // Takes one measurement in a fresh process, and checks it against what the mock saw.
 import { execFile } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { promisify } from "node:util";
@@ -19,7 +19,9 @@ const OFFLINE = {
 };
 
 async function runWorker(job, { capSeconds, profiles }) {
-  const profile = profiles && resolve(profiles, `${job.name}.${job.kind}.cpuprofile`);
+  if (profiles) mkdirSync(profiles, { recursive: true });
+  const profile =
+    profiles && resolve(profiles, `${job.name}.${job.kind}.${job.dialect}.cpuprofile`);
   const argument = JSON.stringify({ ...job, profile, adapter: `../adapters/${job.name}.mjs` });
   const args = ["--expose-gc", join(import.meta.dirname, "worker.mjs"), argument];
   const env = { ...OFFLINE, HOME: job.dir };

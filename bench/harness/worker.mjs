@@ -20,7 +20,7 @@ const check = (what, got, want) => {
       `wrong ${what}: got ${String(got).slice(0, 80)}, want ${String(want).slice(0, 80)}`,
     );
 };
-/** Returns the function that stops the profiler and saves the longest stretch so far. */
+/** Returns the function that stops the profiler and saves its profile. */
 async function startProfiler() {
   const inspector = new (await import("node:inspector/promises")).Session();
   const { writeFileSync } = await import("node:fs");
@@ -29,15 +29,12 @@ async function startProfiler() {
   await inspector.post("Profiler.setSamplingInterval", { interval: 200 });
   await inspector.post("Profiler.start");
   return async () => {
-    const taken = (await inspector.post("Profiler.stop")).profile;
-    if (taken.samples.length < mostSamples) return;
-    mostSamples = taken.samples.length;
-    writeFileSync(profile, JSON.stringify(taken));
+    writeFileSync(profile, JSON.stringify((await inspector.post("Profiler.stop")).profile));
   };
 }
-let mostSamples = 0;
-async function timed(fn) {
-  const stopProfiler = profile && (await startProfiler());
+/** `aside` marks a stretch that is reported beside the workload's own, and is not profiled. */
+async function timed(fn, { aside = false } = {}) {
+  const stopProfiler = profile && !aside ? await startProfiler() : undefined;
   const a = sinceStart();
   await fn();
   const b = sinceStart();
@@ -75,6 +72,7 @@ const tools = [
   },
 ];
 
+const stopColdProfiler = profile && kind === "cold" ? await startProfiler() : undefined;
 const lib = kind === "empty" ? null : await import(adapter);
 const open = (scenario, extra) =>
   lib.open({ baseUrl: `${origin}/${scenario}-${id}`, dialect, tools, history: [], dir, ...extra });
@@ -114,6 +112,7 @@ const workloads = {
     await turn(await open("text-5"), 5, () => {
       metrics = sinceStart();
     });
+    await stopColdProfiler?.();
     return { metrics: { ...metrics, rssMb: process.memoryUsage.rss() / 1e6 } };
   },
   text: stream,
@@ -156,9 +155,10 @@ const workloads = {
     const all = [];
     globalThis.keepAlive = all;
     const base = memory().heapUsed;
-    const opening = await timed(async () => {
+    const openAll = async () => {
       for (let i = 0; i < n; i++) all.push(await open("text-200"));
-    });
+    };
+    const opening = await timed(openAll, { aside: true });
     const freshKb = (memory().heapUsed - base) / n / 1e3;
     const t = await timed(() => Promise.all(all.map((session) => turn(session, 200))));
     await new Promise((done) => setTimeout(done, 100));
@@ -231,7 +231,7 @@ const workloads = {
       session = await open("text-5", { resume: true });
     });
     const after = memory();
-    const first = await timed(() => turn(session, 5));
+    const first = await timed(() => turn(session, 5), { aside: true });
     return {
       metrics: {
         ...t,
