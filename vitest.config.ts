@@ -15,6 +15,16 @@ const SUITES = [
   "soak",
 ];
 
+/** These mock modules, or look at everything that a process has loaded or scheduled. */
+const ISOLATED = [
+  "test/capabilities/commands/run-command.test.ts",
+  "test/capabilities/files/ripgrep-missing.test.ts",
+  "test/conductor/stores/disk-access.test.ts",
+  "test/gateway/transport.test.ts",
+  "test/internal/file-lock.test.ts",
+  "test/interop/missing-peers.test.ts",
+];
+
 export default defineConfig({
   resolve: {
     alias: Object.entries(entryPoints).map(([name, source]) => ({
@@ -32,9 +42,16 @@ export default defineConfig({
         test: {
           name: "unit",
           include: ["test/**/*.test.{ts,tsx}", "examples/**/*.test.ts"],
-          exclude: ["**/node_modules/**", ...SUITES.map((suite) => `**/*.${suite}.test.ts`)],
+          exclude: [
+            "**/node_modules/**",
+            ...ISOLATED,
+            ...SUITES.map((suite) => `**/*.${suite}.test.ts`),
+          ],
+          // Loading the source afresh for each file would take a third of the run.
+          isolate: false,
         },
       },
+      { extends: true, test: { name: "isolated", include: ISOLATED } },
       ...SUITES.map((name) => ({
         extends: true as const,
         test: { name, include: [`test/**/*.${name}.test.ts`], fileParallelism: false },
