@@ -24,11 +24,17 @@ export function damagedEvent(): GatewayError {
   });
 }
 
-/** Decodes server-sent events that each hold a JSON object. `onDone` hears of a `[DONE]` marker. */
+type EventOptions = {
+  /** Hears of a `[DONE]` marker. */
+  readonly onDone?: () => void;
+  readonly parse?: typeof parseJson;
+};
+
+/** Decodes server-sent events that each hold a JSON object. */
 export function jsonEvents(
   reply: ReplyDraft,
   onEvent: (event: Fields) => void,
-  onDone?: () => void,
+  { onDone, parse = parseJson }: EventOptions = {},
 ): Decoder {
   const text = new StringDecoder("utf8");
   // An error, or the reply of a server that does not stream, comes as bare JSON outside any event.
@@ -41,7 +47,7 @@ export function jsonEvents(
         onDone?.();
         return;
       }
-      const event = parseJson(data);
+      const event = parse(data);
       if (name === "error") throw streamFailure(event ?? data);
       if (isRecord(event)) onEvent(event);
       else if (data.startsWith("{")) throw damagedEvent();

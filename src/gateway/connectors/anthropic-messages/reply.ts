@@ -1,9 +1,21 @@
-import { asCount, asFields, asText, type Fields } from "../../json.js";
+import { asCount, asFields, asText, type Fields, parseJson } from "../../json.js";
 import { streamFailure } from "../../reply/classify.js";
 import type { BlockDraft, ReplyDraft } from "../../reply/reply-draft.js";
 import { endWith, sign } from "../claude-reply.js";
 import type { Decoder } from "../dialect.js";
 import { damagedEvent, jsonEvents } from "../event-stream.js";
+
+/** A piece of text with no escapes, as the API writes it, padding and all. */
+const PLAIN_TEXT =
+  /^\{"type":"content_block_delta","index":(\d+),"delta":\{"type":"text_delta","text":"([^"\\]*)"\} *\} *$/;
+
+/** Most events are plain text, which is cheaper to match than to parse. */
+function parseEvent(data: string): unknown {
+  const plain = PLAIN_TEXT.exec(data);
+  if (!plain) return parseJson(data);
+  const delta = { type: "text_delta", text: plain[2] };
+  return { type: "content_block_delta", index: Number(plain[1]), delta };
+}
 
 /** Reads a Messages stream. Blocks are tracked by index, since some servers overlap them. */
 export function decoder(reply: ReplyDraft): Decoder {
@@ -42,30 +54,34 @@ export function decoder(reply: ReplyDraft): Decoder {
     endWith(reply, asText(stop.stop_reason), asText(asFields(stop.stop_details).explanation));
   }
 
-  return jsonEvents(reply, (event) => {
+  function onEvent(event: Fields): void {
     switch (event.type) {
       case "content_block_delta":
-        return onDelta(
-          reply,
-          blocks.get(event.index) ?? startUnannounced(event),
-          asFields(event.delta),
-        );
+        onDelta(reply, blocks.get(event.index) ?? startUnannounced(event), asFields(event.delta));
+        break;
       case "content_block_start":
-        return onStart(event.index, asFields(event.content_block));
+        onStart(event.index, asFields(event.content_block));
+        break;
       case "message_start":
-        return onMessage(asFields(event.message));
+        onMessage(asFields(event.message));
+        break;
       case "message_delta":
         if (asFields(event.delta).stop_reason) stop = asFields(event.delta);
-        return count(reply, asFields(event.usage));
+        count(reply, asFields(event.usage));
+        break;
       case "message_stop":
-        return onStop();
+        onStop();
+        break;
       case "message":
         onMessage(event);
-        return onStop();
+        onStop();
+        break;
       default:
         if (event.error) throw streamFailure(event);
     }
-  });
+  }
+
+  return jsonEvents(reply, onEvent, { parse: parseEvent });
 }
 
 /** Undefined for a block that is the provider's own business, such as a server-side tool's. */

@@ -52,10 +52,12 @@ export function decoder(reply: ReplyDraft, { route }: Ask): Decoder {
     if (FAILED.test(finishReason)) throw stopFailure(finishReason);
   }
 
-  const events = jsonEvents(reply, onChunk, () => {
+  function onDone(): void {
     if (!reply.ending && looksWhole(reply)) reply.ending = "stop";
     finish();
-  });
+  }
+
+  const events = jsonEvents(reply, onChunk, { onDone });
   return {
     push: events.push,
     end(): void {
