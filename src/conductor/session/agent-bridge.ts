@@ -60,6 +60,7 @@ export class AgentBridge {
 
   /** Logs what the agent has appended. */
   absorb(): void {
+    if (this.agent.state.messages.length === this.#seen) return;
     for (const message of this.#takeAppended()) {
       const isPrompt = this.#expectsPrompt && message.role === "user";
       this.#expectsPrompt = false;

@@ -97,14 +97,15 @@ function encodePage(
 }
 
 function usedIds(before: readonly Page[], fresh: Set<string>): UsedIds {
-  const earlier = before.reduce((sum, page) => sum + page.callIds.size, 0);
-  return {
-    has: (id) => fresh.has(id) || before.some((page) => page.callIds.has(id)),
-    add: (id) => fresh.add(id),
-    get size(): number {
-      return earlier + fresh.size;
+  const used = {
+    size: before.reduce((sum, page) => sum + page.callIds.size, 0),
+    has: (id: string): boolean => fresh.has(id) || before.some((page) => page.callIds.has(id)),
+    add(id: string): void {
+      fresh.add(id);
+      used.size++;
     },
   };
+  return used;
 }
 
 /** Merges pages of like size, as a binary counter carries: few pages, and each byte is copied rarely. */

@@ -12,7 +12,7 @@ const CREDENTIAL_HEADER = /auth|key|token|secret|cookie/i;
 /** Finds the key for one request: from `getApiKey`, the provider's settings, then the environment. */
 export async function accessFor(route: Route, options: GatewayOptions): Promise<Access> {
   const { config, facts, env, model } = route;
-  const given = await fromHost(() => options.getApiKey?.(model.provider));
+  const given = options.getApiKey && (await fromHost(() => options.getApiKey?.(model.provider)));
   if (given && typeof given !== "string")
     throw configError("getApiKey must give a string, or undefined.");
   const own = firstKey([given, config.apiKey]);

@@ -128,10 +128,10 @@ export function ownValue<T>(
 function check(fields: unknown, rules: Rules<Record<string, unknown>>, path: string): void {
   if (!isRecord(fields)) throw configError(`Pass an object as ${path.slice(0, -1) || "options"}.`);
   for (const field in rules) {
+    const value = fields[field];
+    if (value === undefined) continue;
     const [passes, expected] = rules[field] as Rule;
-    if (fields[field] !== undefined && !passes(fields[field])) {
-      throw configError(`The option ${path}${field} must be ${expected}.`);
-    }
+    if (!passes(value)) throw configError(`The option ${path}${field} must be ${expected}.`);
   }
 }
 
