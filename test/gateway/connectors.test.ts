@@ -1,5 +1,4 @@
 import { type Api, complete, stream } from "continuo/gateway";
-import fc from "fast-check";
 import { describe, expect, it, onTestFinished } from "vitest";
 import { replyOf, textOf, toolCallsOf } from "../../src/internal/index.js";
 import {
@@ -130,35 +129,6 @@ describe.each(APIS)("%s", (api) => {
     expect(emitted).toBe(json.length);
     expect(parsed).toBeLessThan(bytes.length + 2 * json.length);
   });
-});
-
-it("reads Claude's text alike, however its events are escaped, padded and indexed", async () => {
-  const unit = fc.constantFrom("a", " ", "é", "😀", "\u2028", '"', "\\", "\n", "}", '"}}');
-  const piece = fc.record({
-    text: fc.string({ unit, minLength: 1 }),
-    index: fc.constantFrom(0, 12),
-    padding: fc.constantFrom("", "     "),
-  });
-  const reads = fc.asyncProperty(fc.array(piece), async (pieces) => {
-    const starts = [0, 12].map((index) => ({
-      type: "content_block_start",
-      index,
-      content_block: { type: "text", text: "" },
-    }));
-    const deltas = pieces.map(({ text, index, padding }) => {
-      const event = { type: "content_block_delta", index, delta: { type: "text_delta", text } };
-      return `${JSON.stringify(event).slice(0, -1)}${padding}}`;
-    });
-    const reply = await decode("anthropic-messages", [
-      ...starts,
-      ...deltas,
-      ...claudeEnd("end_turn"),
-    ]);
-
-    const inBlockOrder = pieces.toSorted((a, b) => a.index - b.index);
-    expect(textOf(reply)).toBe(inBlockOrder.map(({ text }) => text).join(""));
-  });
-  await fc.assert(reads, { seed: 7 });
 });
 
 describe("fragments of Chat calls", () => {

@@ -1,21 +1,27 @@
-import { asCount, asFields, asText, type Fields, parseJson } from "../../json.js";
+import { asCount, asFields, asText, type Fields } from "../../json.js";
 import { streamFailure } from "../../reply/classify.js";
 import type { BlockDraft, ReplyDraft } from "../../reply/reply-draft.js";
 import { endWith, sign } from "../claude-reply.js";
+import { deltaParser, PIECE } from "../delta-parser.js";
 import type { Decoder } from "../dialect.js";
 import { damagedEvent, jsonEvents } from "../event-stream.js";
 
-/** A piece of text with no escapes, as the API writes it, padding and all. */
-const PLAIN_TEXT =
-  /^\{"type":"content_block_delta","index":(\d+),"delta":\{"type":"text_delta","text":"([^"\\]*)"\} *\} *$/;
-
-/** Most events are plain text, which is cheaper to match than to parse. */
-function parseEvent(data: string): unknown {
-  const plain = PLAIN_TEXT.exec(data);
-  if (!plain) return parseJson(data);
-  const delta = { type: "text_delta", text: plain[2] };
-  return { type: "content_block_delta", index: Number(plain[1]), delta };
-}
+/** Spares the parse of a piece of text or of arguments, as the API writes it, padding and all. */
+const parseEvent = deltaParser(
+  [
+    /\{"type":"content_block_delta","index":(\d+),"delta":\{"type":/,
+    /(?:"text_delta","text"|("input_json_delta"),"partial_json"):/,
+    PIECE,
+    /\} *\} */,
+  ],
+  (piece, groups) => ({
+    type: "content_block_delta",
+    index: Number(groups[1]),
+    delta: groups[2]
+      ? { type: "input_json_delta", partial_json: piece }
+      : { type: "text_delta", text: piece },
+  }),
+);
 
 /** Reads a Messages stream. Blocks are tracked by index, since some servers overlap them. */
 export function decoder(reply: ReplyDraft): Decoder {
