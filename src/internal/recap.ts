@@ -22,8 +22,8 @@ export class Recap {
   #approvals: readonly ApprovalRequest[] = [];
   #running: readonly RunningTool[] = [];
   #retry: RetryNotice | undefined;
-  #text = "";
-  #thinking = "";
+  #text: string[] = [];
+  #thinking: string[] = [];
   #calls: GrowingCall[] = [];
 
   constructor(status: SessionStatus) {
@@ -36,7 +36,7 @@ export class Recap {
       ...this.#status,
       kind: "reset",
       messages: [...this.#messages],
-      partial: { text: this.#text, thinking: this.#thinking, toolCalls },
+      partial: { text: this.#text.join(""), thinking: this.#thinking.join(""), toolCalls },
       runningTools: this.#running,
       approvals: this.#approvals,
       ...(this.#retry && { retry: this.#retry }),
@@ -47,11 +47,11 @@ export class Recap {
     switch (signal.kind) {
       case "text":
         if (signal.restart) this.#dropPartial();
-        this.#text += signal.delta;
+        this.#text.push(signal.delta);
         this.#retry = undefined;
         break;
       case "thinking":
-        this.#thinking += signal.delta;
+        this.#thinking.push(signal.delta);
         this.#retry = undefined;
         break;
       case "tool_call_delta":
@@ -97,8 +97,8 @@ export class Recap {
         break;
       case "reset": {
         const { messages, approvals, runningTools, retry, partial, ...status } = signal;
-        this.#text = partial.text;
-        this.#thinking = partial.thinking;
+        this.#text = [partial.text];
+        this.#thinking = [partial.thinking];
         this.#calls = partial.toolCalls.map((call) => ({ ...call }));
         this.#status = status;
         this.#messages = [...messages];
@@ -120,8 +120,8 @@ export class Recap {
   }
 
   #dropPartial(): void {
-    this.#text = "";
-    this.#thinking = "";
+    this.#text = [];
+    this.#thinking = [];
     this.#calls = [];
     this.#retry = undefined;
   }

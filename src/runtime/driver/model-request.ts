@@ -14,7 +14,7 @@ export type ModelRequest = {
 };
 
 /** What has been streamed so far. */
-type Seen = { text: string; thinking: string; usage?: Usage; abandoned?: true };
+type Seen = { text: string[]; thinking: string[]; usage?: Usage; abandoned?: true };
 
 /** The reply as far as subscribers saw it, with the model's own account where that agrees. */
 function cutReply(
@@ -22,7 +22,9 @@ function cutReply(
   seen: Seen,
   reported: AssistantMessage | undefined,
 ): AssistantMessage | undefined {
-  const { text, thinking, usage } = seen;
+  const { usage } = seen;
+  const text = seen.text.join("");
+  const thinking = seen.thinking.join("");
   if (reported && textOf(reported) === text) return reported;
   if (!reported && !usage && !text && !thinking) return undefined;
   return {
@@ -39,10 +41,10 @@ function cutReply(
 
 function relay(emission: Emission, seen: Seen, publish: (event: AgentEvent) => void): void {
   if (emission.type === "text") {
-    seen.text += emission.delta;
+    seen.text.push(emission.delta);
     publish({ type: "text_delta", delta: emission.delta });
   } else if (emission.type === "thinking") {
-    seen.thinking += emission.delta;
+    seen.thinking.push(emission.delta);
     publish({ type: "thinking_delta", delta: emission.delta });
   } else if (emission.type === "tool_call_delta") publish(emission);
 }
@@ -73,7 +75,7 @@ export function requestReply(
   publish: (event: AgentEvent) => void,
 ): Promise<RunEvent> {
   return new Promise((resolve) => {
-    const seen: Seen = { text: "", thinking: "" };
+    const seen: Seen = { text: [], thinking: [] };
     let timer: ReturnType<typeof setTimeout> | undefined;
     const end = (event: RunEvent): void => {
       clearTimeout(timer);
