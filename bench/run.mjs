@@ -20,6 +20,7 @@ const { values: flags } = parseArgs({
     reps: { type: "string", default: "5" },
     cap: { type: "string", default: "30" },
     prof: { type: "string" },
+    node: { type: "string", multiple: true, default: [] },
   },
 });
 if (
@@ -30,7 +31,7 @@ if (
   process.exit(1);
 }
 const reps = Number(flags.reps);
-const settings = { capSeconds: Number(flags.cap), profiles: flags.prof };
+const settings = { capSeconds: Number(flags.cap), profiles: flags.prof, nodeFlags: flags.node };
 
 function median(values) {
   const sorted = values.toSorted((a, b) => a - b);

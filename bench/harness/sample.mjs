@@ -18,12 +18,12 @@ const OFFLINE = {
   MASTRA_AUTO_REFRESH_PROVIDERS: "false",
 };
 
-async function runWorker(job, { capSeconds, profiles }) {
+async function runWorker(job, { capSeconds, profiles, nodeFlags }) {
   if (profiles) mkdirSync(profiles, { recursive: true });
   const profile =
     profiles && resolve(profiles, `${job.name}.${job.kind}.${job.dialect}.cpuprofile`);
   const argument = JSON.stringify({ ...job, profile, adapter: `../adapters/${job.name}.mjs` });
-  const args = ["--expose-gc", join(import.meta.dirname, "worker.mjs"), argument];
+  const args = [...nodeFlags, "--expose-gc", join(import.meta.dirname, "worker.mjs"), argument];
   const env = { ...OFFLINE, HOME: job.dir };
   const options = {
     cwd: job.dir,
