@@ -36,7 +36,7 @@ export class Recap {
       ...this.#status,
       kind: "reset",
       messages: [...this.#messages],
-      partial: { text: this.#text.join(""), thinking: this.#thinking.join(""), toolCalls },
+      partial: { text: merge(this.#text), thinking: merge(this.#thinking), toolCalls },
       runningTools: this.#running,
       approvals: this.#approvals,
       ...(this.#retry && { retry: this.#retry }),
@@ -125,4 +125,11 @@ export class Recap {
     this.#calls = [];
     this.#retry = undefined;
   }
+}
+
+/** Joins pieces in place, so that the next late subscriber does not pay for it again. */
+function merge(pieces: string[]): string {
+  const whole = pieces.join("");
+  pieces.splice(0, pieces.length, whole);
+  return whole;
 }

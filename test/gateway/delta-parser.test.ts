@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { deltaParser, PIECE } from "../../src/gateway/connectors/delta-parser.js";
 import { textOf, toolCallsOf } from "../../src/internal/index.js";
 import { chatDelta, claudeEnd, decode } from "./wire.js";
@@ -7,6 +7,13 @@ import { chatDelta, claudeEnd, decode } from "./wire.js";
 const unit = fc.constantFrom("a", " ", "é", "😀", "\u2028", '"', "\\", "\n", "}", '"}}');
 const text = fc.string({ unit, minLength: 1 });
 const padding = fc.constantFrom("", "     ");
+
+/** Gives a function that lists every text that has been parsed as JSON since. */
+function watchParsing() {
+  const parse = vi.spyOn(JSON, "parse");
+  onTestFinished(() => parse.mockRestore());
+  return () => parse.mock.calls.map(([json]) => json);
+}
 
 describe("deltaParser", () => {
   const parse = deltaParser([/\{"text":/, PIECE, /\}/], (matched) => ({ matched }));
@@ -21,16 +28,18 @@ describe("deltaParser", () => {
   it.each([
     ["a further field", { text: "a", error: "b" }],
     ["no string", { text: null }],
-    ["the frame inside it", { inner: { text: "a" } }],
     ["millions of escapes", { text: "\n".repeat(8_000_000) }],
   ])("parses the whole of an event with %s", (_, event) => {
     expect(parse(JSON.stringify(event))).toEqual(event);
   });
 
-  it.each(['{"text":"\\x"}', '{"text":"\t"}', '{"text":"a\\"}', '{"text":"a"}}'])(
-    "finds no event in %s",
-    (damaged) => expect(parse(damaged)).toBeUndefined(),
-  );
+  it.each([
+    '{"text":"\\x"}',
+    '{"text":"\t"}',
+    '{"text":"a\\"}',
+    '{"text":"a"}}',
+    '{"text":"a{"text":"b"}',
+  ])("finds no event in %s", (damaged) => expect(parse(damaged)).toBeUndefined());
 });
 
 describe("Claude's events", () => {
@@ -75,6 +84,18 @@ describe("Claude's events", () => {
     await fc.assert(reads, { seed: 7 });
   });
 
+  it("have only their piece parsed", async () => {
+    const parsed = watchParsing();
+    await decode("anthropic-messages", [
+      padded(0, { type: "text_delta", text: "a" }, "  "),
+      start(1, { type: "tool_use", id: "a", name: "write" }),
+      padded(1, { type: "input_json_delta", partial_json: "{}" }, ""),
+      ...claudeEnd("tool_use"),
+    ]);
+
+    expect(parsed()).toEqual(expect.arrayContaining(['"a"', '"{}"']));
+  });
+
   it("are damaged if arguments come for a call that never started", async () => {
     const orphan = padded(0, { type: "input_json_delta", partial_json: "{}" }, "");
 
@@ -106,6 +127,24 @@ describe("OpenAI's chunks", () => {
       expect(textOf(reply)).toBe(pieces.join(""));
     });
     await fc.assert(reads, { seed: 7 });
+  });
+
+  it("have only their piece parsed", async () => {
+    const parsed = watchParsing();
+    await decode("openai-chat", [chunk("a"), chatDelta({}, "stop")]);
+
+    expect(parsed()).toContain('"a"');
+  });
+
+  it.each([
+    [
+      "an error",
+      JSON.stringify(chunk("a", {}, { error: { message: "Overloaded" } })),
+      "Overloaded",
+    ],
+    ["a broken id", JSON.stringify(chunk("a")).replace("-1", "\t1"), "damaged event"],
+  ])("fail on %s that comes with text", async (_, event, message) => {
+    await expect(decode("openai-chat", [event, chatDelta({}, "stop")])).rejects.toThrow(message);
   });
 
   it("keep a finish reason or a usage that comes with text", async () => {

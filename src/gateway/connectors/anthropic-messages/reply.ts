@@ -9,7 +9,7 @@ import { damagedEvent, jsonEvents } from "../event-stream.js";
 /** Spares the parse of a piece of text or of arguments, as the API writes it, padding and all. */
 const parseEvent = deltaParser(
   [
-    /\{"type":"content_block_delta","index":(\d+),"delta":\{"type":/,
+    /\{"type":"content_block_delta","index":(0|[1-9]\d*),"delta":\{"type":/,
     /(?:"text_delta","text"|("input_json_delta"),"partial_json"):/,
     PIECE,
     /\} *\} */,

@@ -14,8 +14,8 @@ const FAILED = /filter|sensitive|safety|error|insufficient_system_resource|malfo
 /** Spares the parse of a chunk that holds only text, as OpenAI writes it. */
 const parseChunk = deltaParser(
   [
-    /\{"id":"[^"\\]*","object":"chat\.completion\.chunk","created":\d+,"model":"[^"\\]*",/,
-    /(?:"service_tier":"\w*",)?(?:"system_fingerprint":(?:"[^"\\]*"|null),)?/,
+    /\{"id":"[\w-]*","object":"chat\.completion\.chunk","created":[1-9]\d*,"model":"[\w.:/-]*",/,
+    /(?:"service_tier":"\w*",)?(?:"system_fingerprint":(?:"\w*"|null),)?/,
     /"choices":\[\{"index":0,"delta":\{"content":/,
     PIECE,
     /\},(?:"logprobs":null,)?"finish_reason":null\}\](?:,"usage":null)?(?:,"obfuscation":"\w*")?\}/,
