@@ -1,8 +1,12 @@
 import { readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { toolBox } from "continuo";
+import { gitSnapshots } from "continuo/capabilities";
 import { type DetailSignal, fileStore, type TranscriptStore } from "continuo/conductor";
 import type { AgentMessage, ToolResultMessage } from "continuo/gateway";
+import { delegateTool } from "continuo/swarm";
 import { describe, expect, it } from "vitest";
+import { filesIn, folder, sh } from "../../capabilities/snapshots/support.js";
 import { tempDir } from "../../support/temp-dir.js";
 import { calls, reopen, setup, texts, tool } from "../support.js";
 
@@ -168,5 +172,72 @@ describe("a long session that is mostly condensed away", () => {
     const { session } = await reopen(store, []);
     rmSync(path);
     expect((await session.submit("four")).fault).toMatchObject({ code: "vanished" });
+  });
+});
+
+describe("the files of a long session that is mostly condensed away", () => {
+  const call = (name: string, args: Record<string, unknown>) => ({
+    toolCalls: [{ name, arguments: args }],
+  });
+  const write = (path: string, content: string) => call("write", { path, content });
+  const restoreFiles = true;
+
+  /** Resumed, with two turns' changes on disk and a third's in memory. `ends` are their last entries. */
+  async function edited(withSnapshots: boolean) {
+    const [sessionsDir, workspace] = [tempDir(), folder("echo '*.log' >.gitignore; echo old >a")];
+    const snapshots = withSnapshots ? gitSnapshots({ dir: tempDir() }) : undefined;
+    const tools = [...toolBox("coding"), delegateTool()];
+    const given = { ...options, workspace, tools, deps: { ...options.deps, snapshots } };
+    const change = withSnapshots
+      ? call("bash", { command: "echo new >a" })
+      : call("edit", { path: "a", oldText: "old", newText: "new" });
+    const script = [
+      ...[call("read", { path: "a" }), change, "One."],
+      ...[call("delegate", { task: "Task" }), write("b", "b\n"), "Did.", "Two."],
+      ...["Big.", "Kept.", write("c", "c\n"), "Three."],
+    ];
+    const { session: first } = setup(script, { ...given, sessionsDir });
+    const ends = [(await first.submit("one")).head.leaf, (await first.submit("two")).head.leaf];
+    await first.submit("y".repeat(17 * 1024 * 1024));
+    await first.submit("kept");
+    await first.condense();
+    ends.push((await first.submit("three")).head.leaf);
+    await first.dispose();
+    sh(workspace, "echo mine >mine");
+    const { session } = await reopen(fileStore(sessionsDir), [], given);
+    const state = () => sh(workspace, "ls; cat a").split("\n").join(" ").trim();
+    return { session, ends, state, workspace, path: join(sessionsDir, "one.ndjson") };
+  }
+
+  it("are compared, rewound and brought forward again across the part on disk", async () => {
+    const { session, ends, state } = await edited(true);
+    const changed = async () => (await session.diff()).match(/^[+-]\w+$/gm);
+    expect(await changed()).toEqual(["-old", "+new", "+b", "+c"]);
+
+    await session.fork(ends[0] ?? null, { restoreFiles });
+    expect([state(), await changed()]).toEqual(["a mine new", ["-old", "+new"]]);
+    await session.fork(null, { restoreFiles });
+    expect([state(), await changed()]).toEqual(["a mine old", null]);
+    await session.fork(ends[2] ?? null, { restoreFiles });
+    expect(state()).toBe("a b c mine new");
+    expect(texts(session.messages()).slice(0, 3)).toEqual(["kept", "Kept.", "three"]);
+  });
+
+  it("are rewound by the tools' own records, a sub-agent's included", async () => {
+    const { session, ends, state } = await edited(false);
+    await session.fork(ends[0] ?? null, { restoreFiles });
+    expect(state()).toBe("a mine new");
+    await session.fork(null, { restoreFiles });
+    expect(state()).toBe("a mine old");
+  });
+
+  it("stay as they are when the part on disk is lost", async () => {
+    const { session, workspace, path } = await edited(true);
+    const before = [filesIn(workspace), session.snapshot().head];
+    spoilStart(path);
+    await expect(session.diff()).rejects.toMatchObject(VANISHED);
+    await session.fork(null, { restoreFiles });
+    expect(session.snapshot().fault).toMatchObject({ code: "vanished" });
+    expect([filesIn(workspace), session.snapshot().head]).toEqual(before);
   });
 });
