@@ -4,6 +4,7 @@ import {
   CACHE_LIFETIME_MS,
   cachedOf,
   NO_USAGE,
+  promptOf,
   replyOf,
 } from "../../gateway/internal.js";
 import { messageOf } from "../../internal/index.js";
@@ -32,7 +33,11 @@ type KeepWarmParts = {
 type Cached = SentRequest & {
   readonly settings: Settings;
   readonly messages: Branch["messages"];
+  /** The model that had taken over its turn, if one had. The next turn is not for that model. */
+  readonly fallback: string | undefined;
   readonly stakes: Stakes;
+  /** How many tokens a keep-alive counts. */
+  readonly tokens: number;
   usedAt: number;
   sent: number;
   /** When its turn ended or parked, and so let go of the lock. */
@@ -59,11 +64,13 @@ export class KeepWarm implements RequestWatcher {
     const prices = request.model?.api === "anthropic-messages" && request.model.cost;
     if (!prices || prices.cacheWrite === 0 || this.#unable.has(request.step.modelId)) return;
     const usedAt = config.now();
-    const basis = { settings: settings.current, messages: transcript.log.tree.branch.messages };
+    const { tree, turns } = transcript.log;
+    const { messages } = tree.branch;
+    const basis = { settings: settings.current, messages, fallback: turns.current?.fallback };
     return ({ usage }) => {
       if (cachedOf(usage) === 0) return;
       const stakes = stakesOf(usage, prices, config.cacheTtl);
-      this.#cached = { ...request, ...basis, stakes, usedAt, sent: 0 };
+      this.#cached = { ...request, ...basis, stakes, tokens: promptOf(usage), usedAt, sent: 0 };
       this.#setTimer(this.#cached);
     };
   }
@@ -149,17 +156,19 @@ export class KeepWarm implements RequestWatcher {
   #isWanted(cached: Cached): boolean {
     const { config, transcript, settings } = this.parts;
     const { now, cacheTtl, options } = config;
-    const { usage, tree } = transcript.log;
+    const { usage, tree, turns } = transcript.log;
     const { stakes, usedAt, sent } = cached;
     const pause = this.#pauseOf(cached);
     const cost = { ...usage.cost, total: usage.cost.total + stakes.price };
+    const totalTokens = usage.totalTokens + cached.tokens;
     return (
       cached === this.#cached &&
       // After a machine has slept, it would write the whole prompt again.
       now() < usedAt + CACHE_LIFETIME_MS[cacheTtl] &&
       tree.branch.messages === cached.messages &&
+      turns.current?.fallback === cached.fallback &&
       isSamePrefix(settings.current, cached.settings) &&
-      !limitReached(options.limits, { ...usage, cost }, 0) &&
+      !limitReached(options.limits, { ...usage, cost, totalTokens }, 0) &&
       (pause.kind !== "user" || config.keepWarm === "always") &&
       pays(stakes, pause, sent, intervalOf(cacheTtl))
     );
@@ -220,8 +229,13 @@ function isSamePrefix(a: Settings, b: Settings): boolean {
     a.modelId === b.modelId &&
     a.thinking === b.thinking &&
     a.system === b.system &&
-    a.tools === b.tools
+    (a.tools === b.tools || offeredBy(a) === offeredBy(b))
   );
+}
+
+/** What a provider is told of the tools, which a host or a fleet may set again unchanged. */
+function offeredBy({ tools = [] }: Settings): string {
+  return JSON.stringify(tools.map((it) => [it.name, it.description, it.parameters, it.loadedBy]));
 }
 
 function unstored(sessionId: string, lost: readonly { readonly usage: Usage }[]): Error {

@@ -28,6 +28,9 @@ async function setUp(
     model: { cost },
     ...provider,
   });
+  const served = mock.providers.mock;
+  const models = { ...served?.models, other: served?.models?.scripted ?? {} };
+  const providers = { mock: { ...served, models } };
   const [clock, store, errors] = [testClock(), memoryStore(), [] as unknown[]];
   const [started, finish] = [deferred(), deferred()];
   const parameters = z.object({});
@@ -53,7 +56,7 @@ async function setUp(
   ];
   const open = () => {
     const session = createConductor(
-      { ...mock, sessionId: "s", tools, ...options },
+      { ...mock, providers, sessionId: "s", tools, ...options },
       { ...clock.deps, store, onError: (error) => errors.push(error), ...deps },
     );
     closers.push(() => session.dispose());
@@ -148,6 +151,12 @@ describe("keep-alives during a turn", () => {
     expect(t.keepAlives()).toEqual([]);
   });
 
+  it("stop short of a token cap", async () => {
+    const t = await setUp([call("build"), done], { limits: { maxSessionTokens: 10_100 } });
+    expect((await t.buildFor(10 * MINUTE)).fault).toBeUndefined();
+    expect(t.keepAlives()).toEqual([]);
+  });
+
   it("that are refused fail no turn, and are not tried again", async () => {
     let refused = 0;
     const t = await setUp([call("build"), done], {
@@ -226,6 +235,29 @@ describe("keep-alives after a turn", () => {
     t.session.setThinkingLevel("high");
     await t.clock.advance(5 * MINUTE);
     expect(t.keepAlives()).toEqual([]);
+  });
+
+  it.each([
+    ["go on when the tools are set again as they were", "", 1],
+    ["stop when a tool's description changes", " Now more.", 0],
+  ])("%s", async (_, added, count) => {
+    const t = await idle();
+    t.session.setTools(
+      t.session.tools().map((tool) => ({ ...tool, description: tool.description + added })),
+    );
+    await t.clock.advance(5 * MINUTE);
+    expect(t.keepAlives()).toHaveLength(count);
+  });
+
+  it("go to a fallback model only while it has the turn", async () => {
+    const missing = { error: { status: 404, message: "No such model." } };
+    const t = await setUp([missing, call("build"), done], {
+      keepWarm: "always",
+      fallbackModels: ["mock/other"],
+    });
+    expect((await t.buildFor(5 * MINUTE)).fault).toBeUndefined();
+    await t.clock.advance(10 * MINUTE);
+    expect(t.keepAlives().map(({ body }) => body.model)).toEqual(["other"]);
   });
 
   it.each(["the next is due", "it is disposed"])(
