@@ -149,7 +149,7 @@ export function planCompaction(messages: Messages, input: PlanInput): Plan {
   const tail = tailOf(body, total, room, input);
   const stale = body.slice(0, body.length - tail.length);
   const inUse = inUseIn(messages, room * IN_USE);
-  const spared = new Set(inUse.map(({ source }) => source));
+  const spared = new Set(inUse.flatMap(({ source, isTooLong }) => (isTooLong ? [] : [source])));
   const older = stale.flatMap((message) =>
     spared.has(message) ? message : clipResults([message], CLIPPED_TOKENS, input.pathOf),
   );
@@ -173,7 +173,9 @@ export function planCompaction(messages: Messages, input: PlanInput): Plan {
   if (!(force ? canShorten : summaryPays)) return unsummarised;
 
   const requests = older.filter((message) => current.has(message));
-  const unseen = inUse.filter(({ source }) => !source || !tail.includes(source));
+  const unseen = inUse.filter(
+    ({ source }) => !source || !(tail.includes(source) || current.has(source)),
+  );
   const reminder = reminderOf(unseen, [...head, ...stale], input);
   return { kind: "summarise", earlier, older, requests, reminder, tail, density };
 }

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { toolBox } from "continuo";
-import { codingPrompt } from "continuo/capabilities";
+import { codingPrompt, promptCommands } from "continuo/capabilities";
 import type { ModelRequest, Reply } from "continuo/testing";
 import { expect, it, onTestFinished } from "vitest";
 import { reopen, setup, texts, tool } from "../../conductor/support.js";
@@ -88,6 +88,108 @@ it("names the jobs that were running, and not one that was stopped", async () =>
   const seen = await afterTwoSummaries([start("sleep 61"), start("sleep 62"), stop]);
   expect(seen).toContain("job-2 was running:\nsleep 62");
   expect(seen).not.toContain("job-1");
+});
+
+it("keeps a skill's page that is read after a summary, also if a command printed the skill", async () => {
+  const workspace = folder({
+    "skills/ship/SKILL.md": "See more.md.",
+    "skills/ship/more.md": around("Sign TULIP."),
+    "skills/lint/SKILL.md": "See rules.md.",
+    "skills/lint/rules.md": around("Ban IRIS."),
+    "lint/report.md": around("Plain WEED."),
+  });
+  const script = forgetful(
+    ...[call("read", { path: "skills/ship/SKILL.md" }), ...musings],
+    call("read", { path: "skills/ship/more.md" }),
+    call("bash", { command: "cat skills/lint/SKILL.md" }),
+    call("read", { path: "lint/report.md" }),
+    ...[call("bash", { command: "cat skills/lint/rules.md" }), ...musings],
+  );
+  const { session } = setup(script, { workspace, tools: toolBox("coding") });
+  for (const prompt of ["Ship it.", "Go on."]) {
+    await session.submit(prompt);
+    await session.condense();
+  }
+  expect(texts(session.messages())[1]).toMatch(/IRIS.*TULIP/s);
+  expect(texts(session.messages())[1]).not.toContain("WEED");
+  await session.dispose();
+});
+
+it.each([
+  ["short", 1, /ORCHID/g],
+  ["too long to be kept as a prompt", 4, /ORCHID/g],
+  ["too long to keep at all", 40, /ship.SKILL.md.*\n.*Read it again/g],
+])("keeps a skill that the user invoked in an earlier turn once: %s", async (_, times, kept) => {
+  const skill = `${"A step of the skill.\n".repeat(150 * times)}Tag ORCHID.`;
+  const workspace = folder({ "skills/ship/SKILL.md": skill });
+  const [ship] = await promptCommands({ workspace });
+  const script = forgetful("Which version?", ...musings, ...musings);
+  const { session } = setup(script, { workspace, tools: [tool("ls")], compactAt: 60_000 });
+  await session.submit((await ship?.expand(""))?.prompt ?? "");
+  for (const prompt of ["Version 2.", "Go on."]) {
+    await session.submit(prompt);
+    await session.condense();
+    expect(texts(session.messages()).join("\n").match(kept)).toHaveLength(1);
+  }
+});
+
+it("does not send the model to read a long skill again that the recent steps still show", async () => {
+  const workspace = folder({ "skills/ship/SKILL.md": "A step of the skill.\n".repeat(800) });
+  const read = call("read", { path: "skills/ship/SKILL.md" });
+  const script = forgetful(...Array(10).fill(musing), read);
+  const { session } = setup(script, { workspace, tools: toolBox("read-only"), compactAt: 20_000 });
+  await session.submit("Ship it.");
+  await session.condense();
+  const seen = texts(session.messages()).join("\n");
+  expect(seen).toMatch(/^\[Summary.*800\tA step/s);
+  expect(seen).not.toContain("Read it again");
+});
+
+it("does not bring back a finished plan or an ended job whose last result was clipped", async () => {
+  const todos = (status: string) =>
+    call("todo", {
+      todos: Array(60).fill({ content: "Move one package to the new logger", status }),
+    });
+  const script = forgetful(
+    ...[todos("pending"), call("process", { action: "start", command: "sleep 61" })],
+    ...[call("process", { action: "stop", id: "job-1" }), todos("completed")],
+    ...[...Array(7).fill(call("dump")), "Done.", ...musings],
+  );
+  const { session } = setup(script, {
+    workspace: folder(),
+    tools: [...toolBox("coding"), tool("dump", () => around("").repeat(2))],
+    compactAt: 22_000,
+    hooks: {
+      // As a job would that printed much before its end.
+      afterTool: ({ arguments: args }, result) =>
+        args.action === "stop"
+          ? { ...result, content: [{ type: "text", text: around("") }, ...result.content] }
+          : undefined,
+    },
+  });
+  await session.submit("Go");
+  expect(texts(session.messages()).join("\n")).toMatch(
+    /^Go.*shortened.*job-1 ended.*shortened.*60 of 60/s,
+  );
+  await session.submit("Go on");
+  await session.condense();
+  expect(texts(session.messages()).join("\n")).not.toMatch(/Your plan|was running/);
+  await session.dispose();
+});
+
+it("forgets a job that a restart is known to have ended", async () => {
+  const options = { workspace: folder(), tools: toolBox("coding") };
+  const first = setup(
+    forgetful(call("process", { action: "start", command: "sleep 61" })),
+    options,
+  );
+  await first.session.submit("Go");
+  await first.session.dispose();
+  const script = forgetful(call("process", { action: "poll", id: "job-1" }), ...musings);
+  const { session } = await reopen(first.store, script, options);
+  await session.submit("Go on");
+  await session.condense();
+  expect(texts(session.messages()).join("\n")).not.toContain("was running");
 });
 
 it("names background work only while it runs", async () => {
