@@ -1,5 +1,5 @@
 import type { AgentMessage, ToolResultMessage } from "../../gateway/index.js";
-import { fileLabel, filesOf, textOf } from "../../gateway/internal.js";
+import { fileLabel, filesOf, textOf, userMessage } from "../../gateway/internal.js";
 import { clipMiddle } from "../../internal/index.js";
 import { estimateTokens, IMAGE_TOKENS, sumOf, textTokens } from "../tokens.js";
 import type { CompactorContext } from "./contract.js";
@@ -40,6 +40,18 @@ function clipResult(result: ToolResultMessage, tokens: number, pathOf: PathOf): 
   const again = pathOf ? ` To see all of it again, read ${pathOf(result)}.` : "";
   const note = `${NOTE}${lost}.${clipText(gone, MIN_SAVING / 2)}${advice}${again}]`;
   return { ...rest, content: [{ type: "text", text: `${note}\n${text}` }, ...kept] };
+}
+
+/** A prompt with a note in place of its images and files. One that has none stays the same object. */
+export function wordsOf(prompt: AgentMessage): AgentMessage {
+  const { content, timestamp } = prompt;
+  const images =
+    typeof content === "string" ? 0 : content.filter(({ type }) => type === "image").length;
+  const gone = filesOf(prompt).map((file) => `the file ${fileLabel(file)}`);
+  if (images > 0) gone.unshift(`${images} image(s)`);
+  if (gone.length === 0) return prompt;
+  const note = `[Left out to save context: ${gone.join(", ")}.]`;
+  return userMessage(`${textOf(prompt)}\n${note}`.trimStart(), undefined, timestamp);
 }
 
 /** Cuts each bulky tool result to about `tokens`. Every other message stays the same object. */

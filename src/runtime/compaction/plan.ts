@@ -2,7 +2,7 @@ import type { AgentMessage } from "../../gateway/index.js";
 import { openCalls, toolCallsOf } from "../../gateway/internal.js";
 import { isCompleteReply } from "../cadence/replies.js";
 import { estimateTokens, sumOf } from "../tokens.js";
-import { CLIPPED_TOKENS, clipResults, fitResults } from "./clip.js";
+import { CLIPPED_TOKENS, clipResults, fitResults, wordsOf } from "./clip.js";
 import type { CompactorContext } from "./contract.js";
 import { inUseIn, isReminder, reminderOf } from "./in-use.js";
 import { earlierSummary } from "./summary-message.js";
@@ -41,7 +41,7 @@ export type Plan =
       readonly earlier: string | undefined;
       /** Everything before the tail, in order, with bulky results clipped. */
       readonly older: Messages;
-      /** Those of `older` that are also kept verbatim. */
+      /** Those of `older` that are also kept verbatim, or at least their words. */
       readonly requests: Messages;
       /** What is still in use, if anything is. It follows the summary. */
       readonly reminder: Messages;
@@ -88,13 +88,29 @@ function newestWithin(messages: Messages, tokens: number): AgentMessage[] {
   });
 }
 
-/** The user messages before `end` that stay: the current request, recent prompts and instructions. */
+/** What stays of each of the newest prompts within `tokens`. Attachments give way to anyone's words. */
+function promptsWithin(prompts: Messages, tokens: number): Map<AgentMessage, AgentMessage> {
+  const byWords = new Map(prompts.map((prompt) => [wordsOf(prompt), prompt]));
+  const fitting = newestWithin([...byWords.keys()], tokens);
+  let room = tokens - sizeOf(fitting);
+  return new Map(
+    fitting.map((words) => {
+      const prompt = byWords.get(words) as AgentMessage;
+      const extra = estimateTokens(prompt) - estimateTokens(words);
+      if (extra > room) return [prompt, words];
+      room -= extra;
+      return [prompt, prompt];
+    }),
+  );
+}
+
+/** What stays of the user messages before `end`: the current request, recent prompts and instructions. */
 function keptInputs(
   messages: Messages,
   end: number,
   room: number,
   { budget, originOf = () => "user" }: PlanInput,
-): Set<AgentMessage> {
+): Map<AgentMessage, AgentMessage> {
   const from = (origin: string, list: Messages): Messages =>
     list.filter((message) => message.role === "user" && originOf(message) === origin);
   const request = from("user", messages).slice(-1);
@@ -104,16 +120,21 @@ function keptInputs(
       index < latest && isCompleteReply(message) && toolCallsOf(message).length === 0,
   );
   const older = messages.slice(0, end);
-  const steered = from("user", older.slice(answered + 1, latest));
-  // Notes come first, so that they give way to what the user said.
-  const turn = [...from("note", older.slice(answered + 1)), ...steered];
+  const turnRoom = budget * EARLIER_REQUESTS;
+  const steered = promptsWithin(from("user", older.slice(answered + 1, latest)), turnRoom);
+  // Notes give way to what the user said.
+  const noteRoom = turnRoom - sizeOf([...steered.values()]);
   const prompts = from("user", older.slice(0, answered + 1)).slice(-RECENT_PROMPTS.count);
   const spare = Math.max(sizeOf(messages) / 4, RECENT_PROMPTS.least);
-  return new Set([
+  const whole = [
     ...request,
-    ...newestWithin(turn, budget * EARLIER_REQUESTS),
-    ...newestWithin(prompts, Math.min(room * RECENT_PROMPTS.share, spare)),
+    ...newestWithin(from("note", older.slice(answered + 1)), noteRoom),
     ...newestWithin(from("instructions", older), room * INSTRUCTIONS),
+  ];
+  return new Map([
+    ...whole.map((message) => [message, message] as const),
+    ...steered,
+    ...promptsWithin(prompts, Math.min(room * RECENT_PROMPTS.share, spare)),
   ]);
 }
 
@@ -161,7 +182,7 @@ export function planCompaction(messages: Messages, input: PlanInput): Plan {
   if (!force && clippingPays && total - saved <= room * TARGET) return unsummarised;
 
   const current = keptInputs(body, older.length, room, input);
-  const folded = older.filter((message) => !current.has(message));
+  const folded = older.filter((message) => current.get(message) !== message);
   const gain = Math.max((total - saved) * SUMMARY_GAIN.share, SUMMARY_GAIN.tokens / density);
   const replies = folded.filter(({ role }) => role === "assistant").length;
   const summaryPays =
@@ -172,7 +193,7 @@ export function planCompaction(messages: Messages, input: PlanInput): Plan {
     folded.length > 0 || sizeOf(head.slice(0, 1)) > Math.max(room * TARGET, SUMMARY_GAIN.tokens);
   if (!(force ? canShorten : summaryPays)) return unsummarised;
 
-  const requests = older.filter((message) => current.has(message));
+  const requests = older.flatMap((message) => current.get(message) ?? []);
   const unseen = inUse.filter(
     ({ source }) => !source || !(tail.includes(source) || current.has(source)),
   );

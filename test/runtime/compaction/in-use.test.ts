@@ -145,6 +145,20 @@ it("does not send the model to read a long skill again that the recent steps sti
   expect(seen).not.toContain("Read it again");
 });
 
+it("keeps the words of an earlier prompt whose attachments do not fit", async () => {
+  const { session } = setup(forgetful("Seen.", "Read.", ...musings), { tools: [tool("ls")] });
+  const file = { name: "big.txt", mimeType: "text/plain", data: btoa("A line.\n".repeat(3000)) };
+  await session.submit("Match ORCHID.", { images: Array(5).fill(IMAGE) });
+  await session.submit("Follow TULIP.", { files: [file] });
+  await session.submit("Go on.");
+  await session.condense();
+  expect(texts(session.messages()).slice(1, 3)).toEqual([
+    expect.stringMatching(/^Match ORCHID.*5 image/s),
+    expect.stringMatching(/^Follow TULIP.*"big.txt"/s),
+  ]);
+  expect(JSON.stringify(session.messages())).not.toMatch(/image\/png|text\/plain/);
+});
+
 it("does not bring back a finished plan or an ended job whose last result was clipped", async () => {
   const todos = (status: string) =>
     call("todo", {
