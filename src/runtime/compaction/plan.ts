@@ -145,14 +145,19 @@ function tailOf(messages: Messages, total: number, room: number, input: PlanInpu
   const keep = keepRatio
     ? whole * keepRatio
     : Math.max(whole * TAIL.least, Math.min(recentSize(messages), whole * TAIL.most));
-  const recent = messages.slice(tailStart(messages, keep));
+  const start = tailStart(messages, keep);
+  // Results that no reply has seen are not stale, though a note or a steer has come after them.
+  const lastReply = messages.findLastIndex(({ role }) => role === "assistant");
+  const hasUnseen = lastReply >= 0 && messages[lastReply + 1]?.role === "toolResult";
+  const recent = messages.slice(hasUnseen ? Math.min(start, lastReply) : start);
   const tail =
     sizeOf(recent) > room * HUGE_STEP
       ? fitResults(recent, room * CLIPPED_STEP, input.pathOf)
       : recent;
   // A call's arguments cannot be clipped, so a finished step that still fills the budget goes too.
   const finished = tail.at(-1)?.role === "toolResult" && openCalls(tail).length === 0;
-  return finished && sizeOf(tail) > Math.max(room, SUMMARY_GAIN.tokens * 2) ? [] : tail;
+  if (sizeOf(tail) <= Math.max(room, SUMMARY_GAIN.tokens * 2)) return tail;
+  return finished ? [] : tail.slice(start - messages.length);
 }
 
 /** Decides what to clip, summarise and keep. It is pure, and changes nothing unless that pays. */

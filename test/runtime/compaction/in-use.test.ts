@@ -145,6 +145,18 @@ it("does not send the model to read a long skill again that the recent steps sti
   expect(seen).not.toContain("Read it again");
 });
 
+it("shows a large result that is new, though a folder's instructions come after it", async () => {
+  const big = `${"Before.\n".repeat(900)}Find ORCHID.\n${"After.\n".repeat(900)}`;
+  const workspace = folder({ "api/AGENTS.md": "Never touch DAISY.", "api/big.txt": big });
+  const script = forgetful(...Array(7).fill(musing), call("read", { path: "api/big.txt" }));
+  const { session, asked } = setup(script, {
+    ...{ workspace, system: await codingPrompt({ workspace }) },
+    ...{ tools: toolBox("read-only"), compactAt: 14_000 },
+  });
+  await session.submit("Go");
+  expect(asked(-1).join("\n")).toMatch(/^\[Summary.*ORCHID.*DAISY/s);
+});
+
 it("keeps the words of an earlier prompt whose attachments do not fit", async () => {
   const { session } = setup(forgetful("Seen.", "Read.", ...musings), { tools: [tool("ls")] });
   const file = { name: "big.txt", mimeType: "text/plain", data: btoa("A line.\n".repeat(3000)) };
