@@ -133,7 +133,8 @@ async function summariseCached(
     const summary = wholeSummaryIn(reply, Math.max(budget, FIRST_ROOM));
     return summary === undefined ? undefined : summaryMessage(summary, reply.timestamp);
   } catch (error) {
-    if (isRecord(error) && error.kind === "overflow") return undefined;
+    const kind = isRecord(error) && error.kind;
+    if (kind === "overflow" || kind === "invalid_request") return undefined;
     throw error;
   }
 }
@@ -147,8 +148,11 @@ export async function compactWithSummary(
 ): Promise<readonly AgentMessage[]> {
   const plan = planCompaction(messages, { ...context, force, keepRatio: options.keepRatio });
   if (plan.kind === "ready") return plan.messages;
-  const summary =
-    (await summariseCached(messages.length - plan.tail.length, context, options)) ??
-    (await summarise(plan, context, options));
+  // With no tail the last step is huge, and asking after it would write all of it to the cache.
+  const cached =
+    plan.tail.length > 0
+      ? await summariseCached(messages.length - plan.tail.length, context, options)
+      : undefined;
+  const summary = cached ?? (await summarise(plan, context, options));
   return [summary, ...plan.reminder, ...plan.requests, ...plan.tail];
 }

@@ -64,8 +64,19 @@ it.each<[string, Reply]>([
   ["calls a tool", { text: "On it.", ...calls("act") }],
   ["says nothing", " "],
   ["overflows", { error: { kind: "overflow", message: "Too long." } }],
+  ["is not allowed the request", { error: { kind: "invalid_request", message: "No." } }],
 ])("falls back to the transcript when the model %s", async (_, answer) => {
   expect((await summaryRequests({ answer })).summary).toMatch(/Cold\.$/);
+});
+
+it("does not write a huge last step to the cache for the sake of its summary", async () => {
+  const huge = { toolCalls: [{ name: "act", arguments: { text: long.repeat(8) } }] };
+  const reported = { ...usage, output: 20_000 };
+  const script = [{ text: "Hi.", usage }, { ...huge, usage: reported }, "Summary.", "Done."];
+  const { session, model } = setup(script, { tools: [tool("act")], compactAt: 15_000 });
+  for (const prompt of ["One", "Two"]) await session.submit(prompt);
+  expect(texts(session.messages())[0]).toMatch(/Summary\.$/);
+  expect(model.requests[2]?.conversation.tools).toBeUndefined();
 });
 
 it("puts no cache mark on a transcript", async () => {
