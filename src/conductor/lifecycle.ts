@@ -35,23 +35,6 @@ export type LifecycleEvent =
   | { readonly type: "switch" | "dispose"; readonly done: Promise<void> }
   | { readonly type: "end" | "switched" | "disposed" };
 
-/** What a piece of work may read and change of its own part of the lifecycle. */
-export type WorkControl = {
-  /** Aborts when the work must stop now. */
-  readonly signal: AbortSignal;
-  /** Why it must stop. Subscribers hear of it once, when the work has ended. */
-  readonly fault: ConductorFault | undefined;
-  /** Whether its outcome is decided, so that nothing more may be asked or charged in its name. */
-  readonly isOver: boolean;
-  /** Stores its first records, which takes the lock and proves the log current. */
-  claim(write: () => void): Promise<void>;
-  enter(stage: "running" | "closing"): void;
-  /** Stops it at its next step. */
-  stop(fault: ConductorFault): void;
-  /** Asked before each request and call. A graceful `dispose` takes effect here. */
-  mayGoOn(): boolean;
-};
-
 export function nextLifecycle(now: Lifecycle, event: LifecycleEvent): Lifecycle {
   const work = workOf(now);
   switch (event.type) {

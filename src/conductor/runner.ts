@@ -11,7 +11,6 @@ import {
   nextLifecycle,
   openWorkOf,
   type Work,
-  type WorkControl,
   workOf,
 } from "./lifecycle.js";
 import { isAwaiting } from "./log/pending.js";
@@ -19,6 +18,7 @@ import type { Input } from "./log/records.js";
 import type { Transcript } from "./log/transcript.js";
 import type { Signals } from "./signals/derive.js";
 import type { Opening, RunTurn } from "./turn/run-turn.js";
+import { WorkControl } from "./work-control.js";
 
 /** Work to do. It begins with a claim, so that a conflict shows before anything is done. */
 export type Job = {
@@ -195,33 +195,8 @@ export class Runner {
     // A sub-agent or a condenser may outlive its work, and must not touch the next one.
     const own = (): Lifecycle =>
       this.#controller === controller ? this.#lifecycle : { kind: "resting" };
-    const work: WorkControl = {
-      signal: controller.signal,
-      get fault(): ConductorFault | undefined {
-        return workOf(own())?.stop?.fault;
-      },
-      get isOver(): boolean {
-        return openWorkOf(own()) === undefined;
-      },
-      claim: async (write) => {
-        this.#apply({ type: "stage", stage: "claiming" });
-        await transcript.offer(write);
-        work.enter("running");
-      },
-      enter: (stage) => {
-        const wasClaiming = workOf(own())?.stage === "claiming";
-        this.#apply({ type: "stage", stage });
-        if (wasClaiming) signals.update();
-      },
-      stop: (fault) => {
-        if (workOf(own())) this.#apply({ type: "stop", when: "next_step", fault });
-      },
-      mayGoOn(): boolean {
-        if (own().kind === "disposing") work.stop(INTERRUPTED);
-        return !work.isOver && !work.fault;
-      },
-    };
-    return work;
+    const apply = (event: LifecycleEvent): void => this.#apply(event);
+    return new WorkControl(controller.signal, { transcript, signals, own, apply });
   }
 
   abort(): void {

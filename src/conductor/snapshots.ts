@@ -3,8 +3,8 @@ import { codeOf, messageOf, untilAborted } from "../internal/index.js";
 import type { AgentTool } from "../runtime/index.js";
 import type { ConductorFault } from "./contract/state.js";
 import { faultWith } from "./faults.js";
-import type { WorkControl } from "./lifecycle.js";
 import type { Transcript } from "./log/transcript.js";
+import type { WorkControl } from "./work-control.js";
 
 /** The turn, rewind or background work for which files are kept. */
 type Owner = Pick<WorkControl, "signal" | "isOver">;

@@ -38,7 +38,8 @@ const NO_FILES: readonly Attachment[] = [];
 
 /** The files that came with a message. A host may have used that field for something of its own. */
 export function filesOf(message: AgentMessage): readonly Attachment[] {
-  return message.role !== "assistant" && isAttachmentList(message.files) ? message.files : NO_FILES;
+  const files = message.role !== "assistant" && message.files;
+  return files && isAttachmentList(files) ? files : NO_FILES;
 }
 
 /** Whether a value is a list of files, by their fields. Their bytes are not looked at. */

@@ -29,12 +29,13 @@ const RULES: Readonly<Record<keyof ModelSettings, Rule>> = {
   ],
 };
 
+const NAMES = Object.keys(RULES) as (keyof ModelSettings)[];
+
 /** What is wrong with a model's settings, as a clause that begins with the setting's name. */
 export function settingsProblem(settings: Readonly<Record<string, unknown>>): string | undefined {
   for (const [name, value] of Object.entries(settings)) {
     if (value === undefined) continue;
-    if (!Object.hasOwn(RULES, name))
-      return `${name} is not known. Use one of: ${Object.keys(RULES).join(", ")}`;
+    if (!Object.hasOwn(RULES, name)) return `${name} is not known. Use one of: ${NAMES.join(", ")}`;
     const [description, fits] = RULES[name as keyof ModelSettings];
     if (!fits(value)) return `${name} must be ${description}`;
   }
@@ -48,9 +49,9 @@ export function forcesCall(choice: ModelSettings["toolChoice"]): boolean {
 
 /** The settings among a request's options, without those that are not set. */
 export function settingsIn(options: ModelSettings): ModelSettings {
-  return Object.fromEntries(
-    Object.entries(options).filter(([name, it]) => it !== undefined && Object.hasOwn(RULES, name)),
-  );
+  const settings: Record<string, unknown> = {};
+  for (const name of NAMES) if (options[name] !== undefined) settings[name] = options[name];
+  return settings;
 }
 
 /** Why a choice cannot be met with these tools, as a clause that begins with the setting's name. */

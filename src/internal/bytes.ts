@@ -2,6 +2,7 @@
 import { builtinIfAny } from "./platform.js";
 
 const native = /* @__PURE__ */ builtinIfAny("node:buffer");
+const decoders = /* @__PURE__ */ builtinIfAny("node:string_decoder");
 /** How many arguments a call can safely take. */
 const SPREAD = 8192;
 
@@ -19,7 +20,6 @@ export function utf8Text(bytes: Uint8Array): string {
 
 /** Returns the function that decodes a stream's bytes, however they are cut. */
 export function utf8Decoder(): (bytes: Uint8Array) => string {
-  const decoders = builtinIfAny("node:string_decoder");
   if (decoders) {
     const decoder = new decoders.StringDecoder("utf8");
     return (bytes) => decoder.write(bytes);

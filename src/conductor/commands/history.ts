@@ -9,7 +9,7 @@ import type { SessionStats } from "../contract/state.js";
 import type { TranscriptEntry, TranscriptRole } from "../contract/transcript.js";
 import type { SessionConductor } from "../contract.js";
 import { SUPERSEDED, storeFault } from "../faults.js";
-import { requireIdle, type WorkControl } from "../lifecycle.js";
+import { requireIdle } from "../lifecycle.js";
 import { callIdsOf, causeOf } from "../log/archive.js";
 import { changesOf, wayTo } from "../log/effects.js";
 import type { Transcript } from "../log/transcript.js";
@@ -20,6 +20,7 @@ import type { Snapshots } from "../snapshots.js";
 import { type Condenser, condenseFault } from "../turn/condense.js";
 import { closeCalls, placeNotes } from "../turn/open-calls.js";
 import { newAllowance } from "../turn/turn.js";
+import type { WorkControl } from "../work-control.js";
 import type { Intake } from "./intake.js";
 import { rewindFiles } from "./rewind.js";
 

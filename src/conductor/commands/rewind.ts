@@ -2,10 +2,10 @@ import type { AppliedChanges } from "../../capabilities/index.js";
 import { isRecord, messageOf } from "../../internal/index.js";
 import type { AgentTool } from "../../runtime/index.js";
 import { ConductorError } from "../conductor-error.js";
-import type { WorkControl } from "../lifecycle.js";
 import { changesOf, type Effects, resultsOf, wayTo } from "../log/effects.js";
 import type { Transcript } from "../log/transcript.js";
 import type { Snapshots } from "../snapshots.js";
+import type { WorkControl } from "../work-control.js";
 
 type RewindParts = {
   readonly transcript: Pick<Transcript, "log">;

@@ -12,12 +12,12 @@ import {
 } from "../../internal/index.js";
 import type { ToolOutcome } from "../../runtime/index.js";
 import type { TurnResult } from "../contract/results.js";
-import type { WorkControl } from "../lifecycle.js";
 import { isDue, type Journal, type JournalEntry } from "../log/journal.js";
 import type { Ending, Fact } from "../log/records.js";
 import type { Transcript } from "../log/transcript.js";
 import type { SessionToolContext, SubAgentRun } from "../tool-contract.js";
 import { MAX_VALUE_LENGTH, misfit, misfitOf } from "../wait-values.js";
+import type { WorkControl } from "../work-control.js";
 import { waitId } from "./wait-id.js";
 
 type ExecutionParts = {

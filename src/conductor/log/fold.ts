@@ -148,9 +148,15 @@ export class SessionLog {
     return requests;
   }
 
+  /** Whether any open call has asked for approval or is durable. Most are neither. */
+  get mayWait(): boolean {
+    for (const { request, journal } of this.calls.values()) if (request || journal) return true;
+    return false;
+  }
+
   /** Whether the turn can go no further until something is answered, or its time comes. */
   get isParked(): boolean {
-    if (this.turn !== "running") return false;
+    if (this.turn !== "running" || !this.mayWait) return false;
     let isParked = false;
     for (const [callId, { request, decision, journal }] of this.calls) {
       if ((request && !decision) || this.isWaiting(callId)) isParked = true;

@@ -28,7 +28,7 @@ export function journalsIn({ calls, turn }: SessionLog): [string, Journal][] {
 /** `"turn"` leaves out background work, which holds up no turn. */
 export function pendingIn(root: SessionLog, of: "turn" | "session"): Pending {
   const pending: Pending = { approvals: [], waits: [] };
-  if (root.calls.size === 0 && root.subAgents.size === 0) return pending;
+  if (root.subAgents.size === 0 && !root.mayWait) return pending;
   for (const { log, path } of scopesOf(root)) {
     const top = path[0]?.place;
     const isOfTurn = top?.background === undefined;

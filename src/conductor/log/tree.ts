@@ -89,7 +89,7 @@ export class Tree {
   /** Reads back all that the next turn needs, so that nothing fails midway if the log vanishes. */
   loadLive(): void {
     const { entries } = this.branch;
-    const round = entries.findLastIndex(({ role }) => role === "user" || role === "assistant");
+    const round = entries.findLastIndex(isPromptOrReply);
     load(entries.slice(Math.max(0, round)));
   }
 
@@ -106,16 +106,15 @@ export class Tree {
 
   /** The latest prompt, reply or result: notes and condense markers do not move a turn on. */
   lastStep(): TranscriptEntry | undefined {
-    for (const entry of this.towardsRoot()) if (isStep(entry)) return entry;
-    return undefined;
+    return this.#latest(isStep);
   }
 
   /** The latest prompt or reply and the results after it, as stored, whatever was condensed since. */
   latestRound(): AgentMessage[] {
     const round: AgentMessage[] = [];
-    for (const entry of this.towardsRoot()) {
+    for (let entry = this.#get(this.#leaf); entry; entry = this.#get(entry.parent)) {
       if (isStep(entry)) round.push(entry.content);
-      if (entry.role === "user" || entry.role === "assistant") break;
+      if (isPromptOrReply(entry)) break;
     }
     return round.reverse();
   }
@@ -127,22 +126,29 @@ export class Tree {
 
   /** Where a call of the latest reply stands. It costs the same however many calls that made. */
   placeOf(callId: string): CallPlace | undefined {
-    if (!this.#places) {
-      this.#places = new Map();
-      const open = new Set(this.openCalls());
-      const reply = this.latestPromptOrReply();
-      for (const [index, call] of (reply ? toolCallsOf(reply.content) : []).entries()) {
-        this.#places.set(call.id, { replyId: reply?.id as string, index, isOpen: open.has(call) });
-      }
-    }
+    this.#places ??= this.#findPlaces();
     return this.#places.get(callId);
   }
 
+  #findPlaces(): Map<string, CallPlace> {
+    const places = new Map<string, CallPlace>();
+    const reply = this.latestPromptOrReply();
+    if (!reply) return places;
+    const open = new Set(this.openCalls());
+    toolCallsOf(reply.content).forEach((call, index) => {
+      places.set(call.id, { replyId: reply.id, index, isOpen: open.has(call) });
+    });
+    return places;
+  }
+
   latestPromptOrReply(): TranscriptEntry | undefined {
-    for (const entry of this.towardsRoot()) {
-      if (entry.role === "user" || entry.role === "assistant") return entry;
-    }
-    return undefined;
+    return this.#latest(isPromptOrReply);
+  }
+
+  #latest(isWanted: (entry: TranscriptEntry) => boolean): TranscriptEntry | undefined {
+    let entry = this.#get(this.#leaf);
+    while (entry && !isWanted(entry)) entry = this.#get(entry.parent);
+    return entry;
   }
 
   *towardsRoot(from = this.#leaf): Generator<TranscriptEntry> {
@@ -191,6 +197,10 @@ function load(entries: Iterable<TranscriptEntry>): void {
 
 function emptyBranch(): Branch {
   return { entries: [], messages: [], measuredFrom: 0, contextTokens: 0 };
+}
+
+function isPromptOrReply({ role }: TranscriptEntry): boolean {
+  return role === "user" || role === "assistant";
 }
 
 function isStep({ role }: TranscriptEntry): boolean {

@@ -256,6 +256,7 @@ export class Signals extends Publisher {
 
   #tellPending(): void {
     const { approvals, waits } = this.pending;
+    if (approvals.length + waits.length + this.#approvals.length + this.#waits.length === 0) return;
     for (const { id } of missingFrom(approvals, this.#approvals))
       this.emit({ kind: "approval_end", id });
     for (const request of missingFrom(this.#approvals, approvals))
@@ -342,8 +343,8 @@ export class Signals extends Publisher {
 
   /** The same array for as long as nothing in it changes. */
   #currentBackground(): readonly BackgroundWork[] | undefined {
-    const hasAny = this.sources.transcript.log.background.size > 0;
-    const now = hasAny ? this.sources.background() : undefined;
+    if (this.sources.transcript.log.background.size === 0) return undefined;
+    const now = this.sources.background();
     if (JSON.stringify(now) !== JSON.stringify(this.#background)) this.#background = now;
     return this.#background;
   }

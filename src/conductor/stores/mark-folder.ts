@@ -52,8 +52,9 @@ function mark(folder: string, { sessionId, workspace }: Occasion): void {
   // The workspace itself gets no `.gitignore`, so it can be marked only once it is in a repository.
   const isExposed =
     home && home !== folder ? isWithin(home, folder) : repositoryOf(folder) !== undefined;
+  if (!isExposed) return;
   const marker = join(folder, ".gitignore");
-  if (!isExposed || (existsSync(marker) && readFileSync(marker, "utf8") === IGNORE_FILE)) return;
+  if (existsSync(marker) && readFileSync(marker, "utf8") === IGNORE_FILE) return;
 
   const entries = readdirSync(folder, { withFileTypes: true });
   const ours = entries

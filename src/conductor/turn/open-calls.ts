@@ -19,6 +19,7 @@ export function denialText(decision: Exclude<Decision, "allow">): string {
 /** Answers every open call without running it. One that waits for approval is denied, and any other wait cancelled. */
 export function closeCalls(transcript: Transcript, judging?: string): void {
   const { log } = transcript;
+  if (log.calls.size === 0 && log.tree.openCalls().length === 0) return;
   const held = judging ?? log.undecided[0]?.callId ?? lastDurableCall(log);
   for (const { id } of log.undecided) transcript.record({ kind: "decision", id, decision: "deny" });
   close(transcript, ({ id }) => {

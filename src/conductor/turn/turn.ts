@@ -1,5 +1,5 @@
 import type { HookContext } from "../contract/hooks.js";
-import type { WorkControl } from "../lifecycle.js";
+import type { WorkControl } from "../work-control.js";
 
 /** What one turn, or one `condense()`, keeps count of while it runs. */
 export type Allowance = {

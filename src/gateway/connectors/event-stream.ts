@@ -1,4 +1,4 @@
-import { createParser } from "eventsource-parser";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { isRecord, utf8Decoder } from "../../internal/index.js";
 import { GatewayError } from "../gateway-error.js";
 import { type Fields, parseJson } from "../json.js";
@@ -41,36 +41,49 @@ export function jsonEvents(
   let stray = "";
   let source = "";
   let event: unknown;
+  const parsed: EventSourceMessage[] = [];
   const parser = createParser({
     maxBufferSize: MAX_EVENT_SIZE,
-    onEvent({ event: name, data }): void {
-      if (reply.closed) return;
-      if (data.startsWith("[DONE]")) {
-        onDone?.();
-        return;
-      }
-      source = data;
-      event = parseJson(data);
-      if (name === "error") throw streamFailure(event ?? data);
-      if (isRecord(event)) onEvent(event);
-      else if (data.startsWith("{")) throw damagedEvent();
-    },
+    onEvent: (message) => parsed.push(message),
     onError({ type, line = "" }): void {
       stray += line;
       if (type === "max-buffer-size-exceeded" || stray.length > MAX_EVENT_SIZE)
         throw oversizedEvent();
     },
   });
+
+  /** Parsing and reading are two loops, which take less to optimise than one with both inlined. */
+  function feed(text: string): void {
+    try {
+      parser.feed(text);
+    } finally {
+      parsed.splice(0).forEach(read);
+    }
+  }
+
+  function read({ event: name, data }: EventSourceMessage): void {
+    if (reply.closed) return;
+    if (data.startsWith("[DONE]")) {
+      onDone?.();
+      return;
+    }
+    source = data;
+    event = parseJson(data);
+    if (name === "error") throw streamFailure(event ?? data);
+    if (isRecord(event)) onEvent(event);
+    else if (data.startsWith("{")) throw damagedEvent();
+  }
+
   let first = true;
   return {
     push(bytes): void {
       const chunk = decode(bytes);
-      parser.feed(first ? chunk.replace(/^\ufeff/, "") : chunk);
+      feed(first ? chunk.replace(/^\ufeff/, "") : chunk);
       first &&= chunk === "";
     },
     end(): void {
       // The last event counts even without the blank line that should follow it.
-      parser.feed("\n\n");
+      feed("\n\n");
       source = stray;
       event = parseJson(stray);
       for (const bare of [event].flat().filter(isRecord)) onEvent(bare);

@@ -1,5 +1,5 @@
 import type { Dispatcher } from "../ports.js";
-import { batched, withLength } from "./pieces.js";
+import { joined, withLength } from "./pieces.js";
 import type { Receiver, Transport } from "./transport.js";
 
 type Abort = (reason: Error) => void;
@@ -30,6 +30,31 @@ export function dispatchTransport(dispatcher: Dispatcher): Transport {
     };
     dispatcher.dispatch(options, handlerFor(batched(receiver), onStart));
     return cancel;
+  };
+}
+
+/** Servers send each event as an HTTP chunk. Those that arrive together are decoded together. */
+function batched(receiver: Receiver): Receiver {
+  let waiting: Uint8Array[] = [];
+  function flush(): void {
+    const chunks = waiting;
+    if (chunks.length === 0) return;
+    waiting = [];
+    receiver.data(joined(chunks));
+  }
+  return {
+    start: receiver.start,
+    data(bytes): void {
+      if (waiting.push(bytes) === 1) void Promise.resolve().then(flush);
+    },
+    end(): void {
+      flush();
+      receiver.end();
+    },
+    fail(error): void {
+      flush();
+      receiver.fail(error);
+    },
   };
 }
 

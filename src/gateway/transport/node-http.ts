@@ -1,6 +1,6 @@
 import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import { builtinIfAny, codeOf, once } from "../../internal/index.js";
-import { batched, withLength } from "./pieces.js";
+import { withLength } from "./pieces.js";
 import type { Transport } from "./transport.js";
 
 type Client = { readonly request: typeof import("node:http").request; readonly agent: Agent };
@@ -19,24 +19,30 @@ const plain = once(() => client("node:http"));
 const secure = once(() => client("node:https"));
 
 /** A transport on Node's own client. Undici takes as long to load as all else before a first token. */
-export const nodeTransport: Transport = (asked, to) => {
+export const nodeTransport: Transport = (asked, receiver) => {
   const { url, headers, body } = withLength(asked);
   const { request, agent } = url.protocol === "https:" ? secure() : plain();
-  const receiver = batched(to);
-  const options = { method: "POST", agent, headers };
+  // Node copies its options four times, and a URL would double their number.
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const path = url.pathname + url.search;
+  const options = { method: "POST", host, port: url.port, path, agent, headers };
   let outgoing: ClientRequest;
   let response: IncomingMessage | undefined;
   let isCancelled = false;
 
   function send(): void {
-    outgoing = request(url, options).on("response", onResponse).on("error", onError);
+    outgoing = request(options).on("response", onResponse).on("error", onError);
     for (const piece of body) outgoing.write(piece);
     outgoing.end();
   }
   function onResponse(incoming: IncomingMessage): void {
     response = incoming;
     receiver.start(incoming.statusCode ?? 0, (name) => incoming.headers[name]?.toString());
-    incoming.on("data", receiver.data).on("end", receiver.end).on("error", receiver.fail);
+    // Unlike "data", this joins the HTTP chunks that came together, of which each event is one.
+    const drain = (): void => {
+      for (let bytes = incoming.read(); bytes; bytes = incoming.read()) receiver.data(bytes);
+    };
+    incoming.on("readable", drain).on("end", receiver.end).on("error", receiver.fail);
   }
   function onError(error: Error): void {
     // A server may close a pooled connection just as it is reused. llama.cpp does after each stream.

@@ -1,5 +1,5 @@
 import { joinBytes } from "../../internal/index.js";
-import type { HttpRequest, Receiver } from "./transport.js";
+import type { HttpRequest } from "./transport.js";
 
 /** Below this, copying a piece of the body costs less than writing it on its own. */
 const SMALL_BYTES = 64 * 1024;
@@ -27,31 +27,6 @@ function joinSmall(pieces: readonly Uint8Array[]): Uint8Array[] {
   return runs.map(joined);
 }
 
-function joined(pieces: readonly Uint8Array[]): Uint8Array {
+export function joined(pieces: readonly Uint8Array[]): Uint8Array {
   return pieces.length === 1 ? (pieces[0] as Uint8Array) : joinBytes(pieces);
-}
-
-/** Servers send each event as an HTTP chunk. Those that arrive together are decoded together. */
-export function batched(receiver: Receiver): Receiver {
-  let waiting: Uint8Array[] = [];
-  function flush(): void {
-    const chunks = waiting;
-    if (chunks.length === 0) return;
-    waiting = [];
-    receiver.data(joined(chunks));
-  }
-  return {
-    start: receiver.start,
-    data(bytes): void {
-      if (waiting.push(bytes) === 1) void Promise.resolve().then(flush);
-    },
-    end(): void {
-      flush();
-      receiver.end();
-    },
-    fail(error): void {
-      flush();
-      receiver.fail(error);
-    },
-  };
 }

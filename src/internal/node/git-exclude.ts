@@ -10,11 +10,12 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 
 /** The top of the working tree that holds a real path, if one does. */
 export function repositoryOf(path: string): string | undefined {
-  const dotGit = join(path, ".git");
+  const dotGit = `${path}${sep}.git`;
   // A folder with no HEAD is no repository to git either.
   if (existsSync(dotGit) && (statSync(dotGit).isFile() || existsSync(join(dotGit, "HEAD"))))
     return path;
-  return dirname(path) === path ? undefined : repositoryOf(dirname(path));
+  const parent = dirname(path);
+  return parent === path ? undefined : repositoryOf(parent);
 }
 
 /**

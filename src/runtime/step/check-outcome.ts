@@ -39,9 +39,9 @@ function checkBlock(block: unknown): TextBlock | ImageBlock | undefined {
 function checkContent(blocks: readonly unknown[]): (TextBlock | ImageBlock)[] | undefined {
   const content = Array.from(blocks, checkBlock);
   if (!content.every((block) => block !== undefined)) return undefined;
-  const texts = content.flatMap((block) => (block.type === "text" ? [block.text] : []));
-  if (sumOf(texts, ({ length }) => length) <= MAX_TEXT_LENGTH) return content;
-  const text = clipMiddle(texts.join("\n"), MAX_TEXT_LENGTH);
+  const texts = content.filter((block) => block.type === "text");
+  if (sumOf(texts, ({ text }) => text.length) <= MAX_TEXT_LENGTH) return content;
+  const text = clipMiddle(texts.map(({ text }) => text).join("\n"), MAX_TEXT_LENGTH);
   return [{ type: "text", text }, ...content.filter(({ type }) => type === "image")];
 }
 
