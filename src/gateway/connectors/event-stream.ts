@@ -58,6 +58,8 @@ export function jsonEvents(
       parser.feed(text);
     } finally {
       parsed.splice(0).forEach(read);
+      // A slice keeps its whole chunk alive, and would get that promoted to the old heap.
+      source = "";
     }
   }
 
