@@ -165,6 +165,30 @@ describe("the default transport on Node", () => {
     expect([await ask(url), await ask(url)]).toEqual(["Hello.", "Hello."]);
   });
 
+  it("keeps the text that arrived in one packet with broken framing", async () => {
+    const event = framed("openai-chat", [chatDelta({ content: "So far." })]);
+    const head = "HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n";
+    const { url } = await listen(({ socket }) =>
+      socket.write(`${head}${event.length.toString(16)}\r\n${event}\r\nno size\r\n`),
+    );
+
+    await expect(ask(url)).rejects.toMatchObject({
+      kind: "transport",
+      partial: { content: [{ text: "So far." }] },
+    });
+  });
+
+  it("asks for the address's host, path and query", async () => {
+    const asked: unknown[] = [];
+    const { url } = await listen((request, response) => {
+      asked.push(request.headers.host, request.url);
+      response.end(events);
+    });
+    await ask(`${url}/my models?api-version=1`);
+
+    expect(asked).toEqual([new URL(url).host, "/my%20models/chat/completions?api-version=1"]);
+  });
+
   it("closes the connection of a request that is aborted", async () => {
     const controller = new AbortController();
     const { server, url } = await listen(() => controller.abort());

@@ -38,13 +38,14 @@ export const nodeTransport: Transport = (asked, receiver) => {
   function onResponse(incoming: IncomingMessage): void {
     response = incoming;
     receiver.start(incoming.statusCode ?? 0, (name) => incoming.headers[name]?.toString());
-    // Unlike "data", this joins the HTTP chunks that came together, of which each event is one.
-    const drain = (): void => {
-      for (let bytes = incoming.read(); bytes; bytes = incoming.read()) receiver.data(bytes);
-    };
     incoming.on("readable", drain).on("end", receiver.end).on("error", receiver.fail);
   }
+  /** Servers send each event as an HTTP chunk. Reading joins those that arrived together. */
+  function drain(): void {
+    for (let bytes = response?.read(); bytes; bytes = response?.read()) receiver.data(bytes);
+  }
   function onError(error: Error): void {
+    drain();
     // A server may close a pooled connection just as it is reused. llama.cpp does after each stream.
     const wasClosed = ["ECONNRESET", "EPIPE"].includes(codeOf(error) ?? "");
     if (wasClosed && outgoing.reusedSocket && !response && !isCancelled) send();
