@@ -55,6 +55,22 @@ describe("delegateTool", () => {
     expect(readdirSync(workspace)).toEqual(["a.txt"]);
   });
 
+  it("condenses a sub-agent's history at its parent's threshold", async () => {
+    const condensed = new Set<unknown>();
+    const condense: ConductorDeps["condense"] = (messages) => {
+      condensed.add(messages[0]?.content);
+      return messages;
+    };
+    const script = firstReplies(
+      { root: delegate("child"), child: call("ls", {}) },
+      { input: 20_000 },
+    );
+    const { session } = setUp(script, { compactAt: 10_000 }, { condense });
+    await session.submit("root");
+
+    expect(condensed).toContain("child");
+  });
+
   it.each([
     ["tools", { tools: [...toolBox("read-only"), delegateTool({ tools: ["write", "delegate"] })] }],
     ["policy", { policy: rules({ allow: ["delegate"], fallback: "deny" }) }],

@@ -78,7 +78,7 @@ export class SubAgents {
     const hasOutput = transcript.log.turns.current?.output !== undefined;
     const tools = step.tools.filter(({ name }) => !(hasOutput && name === FINAL_ANSWER));
     const hooks = [config.options.hooks ?? []].flat().map(toolHooksOf);
-    const { policy, limits, autoCompact, settings, fallbackModels } = config.options;
+    const { policy, limits, autoCompact, compactAt, settings, fallbackModels } = config.options;
     const { shell, condense, invokeModel, matcher, sleep } = config.deps;
     const { gateway, workspace, retry, now, newId, onError } = config;
     const link: ParentLink = {
@@ -97,7 +97,7 @@ export class SubAgents {
         keepWarm: config.keepWarm === "off" ? "off" : "working",
         cacheTtl: config.options.cacheTtl,
         ...{ [PARENT_KEYS]: () => config.keys.known(modelId) },
-        ...{ modelId, thinking, system, tools, workspace, policy, limits, autoCompact },
+        ...{ modelId, thinking, system, tools, workspace, policy, limits, autoCompact, compactAt },
       },
       deps: {
         ...{ shell, condense, retry, sleep, now, newId, onError },
