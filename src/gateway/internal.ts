@@ -1,6 +1,7 @@
 // Not published. Pure helpers on messages and usage, which any layer may use.
 
 export { adjustmentIn, isAdjustment, stillHolding } from "./adjustments.js";
+export { cacheTtlOf } from "./connectors/caching.js";
 export { fingerprint } from "./history/names.js";
 export {
   blocksOf,

@@ -1,8 +1,14 @@
-import { type AssistantMessage, GatewayError, type Usage } from "../../gateway/index.js";
+import {
+  type AssistantMessage,
+  type CacheTtl,
+  GatewayError,
+  type Usage,
+} from "../../gateway/index.js";
 import {
   addUsage,
   CACHE_LIFETIME_MS,
   cachedOf,
+  cacheTtlOf,
   NO_USAGE,
   promptOf,
   replyOf,
@@ -35,6 +41,7 @@ type Cached = SentRequest & {
   readonly messages: Branch["messages"];
   /** The model that had taken over its turn, if one had. The next turn is not for that model. */
   readonly fallback: string | undefined;
+  readonly cacheTtl: CacheTtl;
   readonly stakes: Stakes;
   /** How many tokens a keep-alive counts. */
   readonly tokens: number;
@@ -61,16 +68,19 @@ export class KeepWarm implements RequestWatcher {
   onRequest(request: SentRequest): ((reply: AssistantMessage) => void) | undefined {
     const { config, transcript, settings } = this.parts;
     this.#stop();
-    const prices = request.model?.api === "anthropic-messages" && request.model.cost;
-    if (!prices || prices.cacheWrite === 0 || this.#unable.has(request.step.modelId)) return;
+    const { model, step } = request;
+    const prices = model?.api === "anthropic-messages" && model.cost;
+    if (!prices || prices.cacheWrite === 0 || this.#unable.has(step.modelId)) return;
+    const cacheTtl = cacheTtlOf(model, config.cacheTtl);
     const usedAt = config.now();
     const { tree, turns } = transcript.log;
     const { messages } = tree.branch;
     const basis = { settings: settings.current, messages, fallback: turns.current?.fallback };
     return ({ usage }) => {
       if (cachedOf(usage) === 0) return;
-      const stakes = stakesOf(usage, prices, config.cacheTtl);
-      this.#cached = { ...request, ...basis, stakes, tokens: promptOf(usage), usedAt, sent: 0 };
+      const stakes = stakesOf(usage, prices, cacheTtl);
+      const tokens = promptOf(usage);
+      this.#cached = { ...request, ...basis, cacheTtl, stakes, tokens, usedAt, sent: 0 };
       this.#setTimer(this.#cached);
     };
   }
@@ -105,8 +115,8 @@ export class KeepWarm implements RequestWatcher {
   }
 
   #setTimer(cached: Cached): void {
-    const { now, sleepUnheld: sleep, cacheTtl, onError } = this.parts.config;
-    const at = cached.usedAt + intervalOf(cacheTtl);
+    const { now, sleepUnheld: sleep, onError } = this.parts.config;
+    const at = cached.usedAt + intervalOf(cached.cacheTtl);
     this.#timer = new AbortController();
     const { signal } = this.#timer;
     const ring = async (): Promise<void> => {
@@ -155,9 +165,9 @@ export class KeepWarm implements RequestWatcher {
 
   #isWanted(cached: Cached): boolean {
     const { config, transcript, settings } = this.parts;
-    const { now, cacheTtl, options } = config;
+    const { now, options } = config;
     const { usage, tree, turns } = transcript.log;
-    const { stakes, usedAt, sent } = cached;
+    const { cacheTtl, stakes, usedAt, sent } = cached;
     const pause = this.#pauseOf(cached);
     const cost = { ...usage.cost, total: usage.cost.total + stakes.price };
     const totalTokens = usage.totalTokens + cached.tokens;

@@ -1,7 +1,7 @@
 import type { CacheTtl, Usage } from "../../gateway/index.js";
-import { cachedOf, fingerprint } from "../../gateway/internal.js";
-import type { Step } from "../../runtime/index.js";
+import { cachedOf, cacheTtlOf, fingerprint } from "../../gateway/internal.js";
 import { conversationOf } from "../../runtime/internal.js";
+import type { NextStep } from "../engine/contract.js";
 import type { Prefix } from "../log/records.js";
 import type { Transcript } from "../log/transcript.js";
 
@@ -9,18 +9,18 @@ import type { Transcript } from "../log/transcript.js";
 export function prefixRecorder(
   transcript: Pick<Transcript, "log" | "record">,
   cacheTtl: CacheTtl,
-): (step: Step, usage: Usage) => void {
+): (sent: Pick<NextStep, "step" | "model">, usage: Usage) => void {
   const toolsPrint = ofLatest((tools: unknown) => fingerprint(JSON.stringify(tools)));
   const systemPrint = ofLatest((system: string) => fingerprint(system));
 
-  return (step, usage) => {
+  return ({ step, model }, usage) => {
     const { prefix: known, cached } = transcript.log.cache;
     if (cached === 0 && cachedOf(usage) === 0) return;
     const prefix: Prefix = {
       tools: toolsPrint(conversationOf(step).tools),
       system: systemPrint(step.system ?? ""),
       thinking: step.thinking,
-      cacheTtl,
+      cacheTtl: model ? cacheTtlOf(model, cacheTtl) : cacheTtl,
     };
     const fields = Object.keys(prefix) as (keyof Prefix)[];
     if (fields.some((field) => known?.[field] !== prefix[field]))

@@ -1,7 +1,7 @@
 import type { AgentMessage, CacheTtl, Usage } from "../../gateway/index.js";
 import { usageIn } from "../../gateway/internal.js";
 import { codeOf } from "../../internal/index.js";
-import { idleSnapshot, type RunEvent, type RunSnapshot, type Step } from "../../runtime/index.js";
+import { idleSnapshot, type RunEvent, type RunSnapshot } from "../../runtime/index.js";
 import { errorOf, type Run, runStep, startRun } from "../../runtime/internal.js";
 import type { Config } from "../config.js";
 import type { Transcript } from "../log/transcript.js";
@@ -13,7 +13,7 @@ type OwnLoopParts = Pick<Config, "invokeModel" | "gateway" | "now" | "sleep" | "
   readonly replay: false | undefined;
   readonly cacheTtl: CacheTtl | undefined;
   readonly keepWarm: RequestWatcher | undefined;
-  recordPrefix(step: Step, usage: Usage): void;
+  recordPrefix(sent: Pick<NextStep, "step" | "model">, usage: Usage): void;
 };
 
 /** The conductor counts requests itself, since retries and summaries count too. */
@@ -57,7 +57,7 @@ export class OwnLoop implements Engine {
     const onReply = openRound ? undefined : keepWarm?.onRequest({ step, model, options });
     const store = (message: AgentMessage): void => {
       if (message.role === "assistant") {
-        recordPrefix(step, usageIn(message.usage));
+        recordPrefix({ step, model }, usageIn(message.usage));
         onReply?.(message);
       }
       calls.store(message);

@@ -16,6 +16,9 @@ export class CacheHistory {
   cached = 0;
   #provider = "";
   #model = "";
+  /** What this model has reported so far. One that reads and never writes caches each whole prompt. */
+  #hasRead = false;
+  #hasWritten = false;
   /** When the cache was last used, at the earliest: a lifetime counts from a request's start. */
   #usedAt = 0;
   #latestEntryAt = 0;
@@ -59,7 +62,10 @@ export class CacheHistory {
       const miss = { entryId, timestamp, cause: this.#causeFor(reply), tokens };
       this.misses.set(entryId, Object.freeze(miss));
     }
-    this.cached = cachedOf(usage);
+    const isSameModel = provider === this.#provider && model === this.#model;
+    this.#hasRead = usage.cacheRead > 0 || (isSameModel && this.#hasRead);
+    this.#hasWritten = usage.cacheWrite > 0 || (isSameModel && this.#hasWritten);
+    this.cached = this.#hasRead && !this.#hasWritten ? prompt : cachedOf(usage);
     this.#provider = provider;
     this.#model = model;
     this.#usedAt = this.#latestEntryAt;

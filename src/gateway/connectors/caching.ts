@@ -1,3 +1,4 @@
+import type { CacheTtl, Model } from "../contract.js";
 import type { GatewayError } from "../gateway-error.js";
 import { configError } from "../providers/check.js";
 import type { Route } from "../providers/resolve.js";
@@ -6,9 +7,12 @@ import type { Route } from "../providers/resolve.js";
 const BEFORE_HOUR_ON_BEDROCK = /claude-(3|[a-z]+-4(-1)?-\d{8})/i;
 const BEFORE_HOUR_ON_VERTEX = /^claude-3/;
 
-/** Whether a model's cache marks may ask for an hour. */
-export function cachesForAnHour({ model }: Route): boolean {
-  const { api, provider, id, name } = model;
+/** The lifetime that a model's cache has when `asked` is asked for. */
+export function cacheTtlOf(model: Model, asked: CacheTtl | undefined): CacheTtl {
+  return asked === "1h" && cachesForAnHour(model) ? "1h" : "5m";
+}
+
+function cachesForAnHour({ api, provider, id, name }: Model): boolean {
   if (api === "anthropic-messages")
     return !(provider === "vertex" && BEFORE_HOUR_ON_VERTEX.test(id));
   if (api === "bedrock-converse" && BEFORE_HOUR_ON_BEDROCK.test(id)) return false;

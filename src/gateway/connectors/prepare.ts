@@ -8,7 +8,7 @@ import { pdfTokens } from "../pdf-limits.js";
 import { configError, isAddress } from "../providers/check.js";
 import type { Route } from "../providers/resolve.js";
 import type { HttpRequest } from "../transport/transport.js";
-import { cachesForAnHour, noKeepAlive } from "./caching.js";
+import { cacheTtlOf, noKeepAlive } from "./caching.js";
 import { toolLoads } from "./deferred-tools.js";
 import type { Ask, Attempt, Dialect, WireRequest } from "./dialect.js";
 import { BYTES_PER_TOKEN, outputLimit } from "./output-limit.js";
@@ -45,7 +45,7 @@ export function prepareRequest(
     settings,
     maxTokens: outputLimit({ route, system, tools, history }, options.maxTokens),
     cacheKey: options.cacheKey?.slice(0, 64),
-    cacheTtl: options.cacheTtl === "1h" && cachesForAnHour(route) ? "1h" : undefined,
+    cacheTtl: cacheTtlOf(route.model, options.cacheTtl) === "1h" ? "1h" : undefined,
   };
   const wire = options.keepAlive ? dialect.keepAlive?.(ask) : dialect.request(ask);
   if (!wire) throw noKeepAlive(route);

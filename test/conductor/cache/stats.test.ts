@@ -85,6 +85,37 @@ describe("cache misses", () => {
     },
   );
 
+  it("are each listed with a provider that reports no writes", async () => {
+    const usages = [
+      { input: 5000 },
+      { input: 100, cacheRead: 5000 },
+      { input: 5200 },
+      { input: 5300 },
+    ];
+    const { clock, open } = setUp(usages.map((usage) => ({ text: "Hi.", usage })));
+    const session = await open();
+    for (const minutes of [0, 1, 20, 20]) {
+      await clock.advance(minutes * 60_000);
+      await session.submit("Go on.");
+    }
+    expect(session.stats().cache.misses).toMatchObject([
+      { cause: "expired", tokens: 5100 },
+      { cause: "expired", tokens: 5200 },
+    ]);
+  });
+
+  it.each([
+    ["anthropic/claude-sonnet-5", "unknown"],
+    ["openai/gpt-5.5", "expired"],
+  ])("go by the lifetime that %s has when an hour is asked for", async (modelId, cause) => {
+    const { clock, open } = setUp([cold, cold]);
+    const session = await open({ modelId, cacheTtl: "1h" });
+    await session.submit("One.");
+    await clock.advance(20 * 60_000);
+    await session.submit("Two.");
+    expect(session.stats().cache.misses).toMatchObject([{ cause }]);
+  });
+
   it("are none with a provider that caches nothing", async () => {
     const session = await setUp(() => ({ text: "Hi.", usage: { input: 5000 } })).open();
     await session.submit("One.");
