@@ -1,10 +1,10 @@
 // Continuo's whole conductor, as built, with its file store writing ahead.
 import { createConductor, defineTool } from "../../dist/index.js";
 
-const API = { openai: "openai-chat", anthropic: "anthropic-messages" };
+export const API = { openai: "openai-chat", anthropic: "anthropic-messages" };
 const zero = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
 const usage = { ...zero, totalTokens: 0, cost: { ...zero, total: 0 } };
-const toMessage =
+export const toMessage =
   (api) =>
   ({ role, text }) =>
     role === "user"

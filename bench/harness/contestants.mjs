@@ -9,6 +9,7 @@ export const CONTESTANTS = {
   continuo: { dialects: BOTH, stores: true },
   "continuo-nosync": { dialects: BOTH, kinds: ["loop", "arg"] },
   floor: { dialects: BOTH, stores: true },
+  "floor-stored": { dialects: BOTH, stores: true, kinds: ["sessions", "resume"] },
   "pi-core": {
     dialects: BOTH,
     packages: ["@earendil-works/pi-agent-core", "@earendil-works/pi-ai"],
