@@ -71,21 +71,23 @@ export class SignalFold {
     };
   }
 
+  /** Deltas are nearly all signals. The rest stand apart, so that less is optimised on their behalf. */
   apply(signal: SessionSignal | DetailSignal): void {
+    if (signal.kind === "text") {
+      if (signal.restart) this.#dropPartial();
+      this.#text.push(signal.delta);
+    } else if (signal.kind === "thinking") this.#thinking.push(signal.delta);
+    else if (signal.kind === "tool_call_delta")
+      this.#growingCall(signal.id, signal.name).argumentsText += signal.delta;
+    else {
+      this.#applyChange(signal);
+      return;
+    }
+    this.#retry = undefined;
+  }
+
+  #applyChange(signal: SessionSignal | DetailSignal): void {
     switch (signal.kind) {
-      case "text":
-        if (signal.restart) this.#dropPartial();
-        this.#text.push(signal.delta);
-        this.#retry = undefined;
-        break;
-      case "thinking":
-        this.#thinking.push(signal.delta);
-        this.#retry = undefined;
-        break;
-      case "tool_call_delta":
-        this.#growingCall(signal.id, signal.name).argumentsText += signal.delta;
-        this.#retry = undefined;
-        break;
       case "message": {
         const { kind: _kind, ...entry } = signal;
         this.#messages.push(entry);

@@ -1,7 +1,6 @@
 import {
   type AssistantMessage,
   type Conversation,
-  type Emission,
   GatewayError,
   type GatewayOptions,
   type Model,
@@ -36,8 +35,6 @@ export type RequestPorts = {
 
 /** What has been streamed so far, in pieces, which cost the collector less than a growing string. */
 type Seen = { text: string[]; thinking: string[]; usage?: Usage; abandoned?: true };
-
-type CallDelta = Extract<Emission, { type: "tool_call_delta" }>;
 
 /** Made once for each list of tools, because connectors cache their encoding by identity. */
 const descriptors = new WeakMap<readonly AgentTool[], readonly ToolDescriptor[]>();
@@ -116,10 +113,6 @@ async function follow(
   signal.throwIfAborted();
   const { modelId, thinking, tools, settings } = step;
   const ids = new CallIds(callIds);
-  const relayCall = (delta: CallDelta): void => {
-    const name = toolNamed(delta.name, tools)?.name ?? delta.name;
-    publish({ ...delta, id: ids.idFor(delta.id), name });
-  };
   const source = invokeModel(modelId, conversationOf(step), {
     ...options,
     ...settings,
@@ -128,9 +121,17 @@ async function follow(
   });
   const reply = await replyOf(source, (emission) => {
     if (emission.type === "usage") seen.usage = emission.usage;
-    else if (!signal.aborted) relay(emission, seen, relayCall, publish);
-    // Throwing closes a generator that ignores its signal.
-    if (seen.abandoned && !("forEach" in source)) throw signal.reason;
+    if (signal.aborted) {
+      // Throwing closes a generator that ignores its signal.
+      if (seen.abandoned && !("forEach" in source)) throw signal.reason;
+    } else if (emission.type === "text" || emission.type === "thinking") {
+      const { type, delta } = emission;
+      seen[type].push(delta);
+      publish({ type: type === "text" ? "text_delta" : "thinking_delta", delta });
+    } else if (emission.type === "tool_call_delta") {
+      const name = toolNamed(emission.name, tools)?.name ?? emission.name;
+      publish({ type: emission.type, id: ids.idFor(emission.id), name, delta: emission.delta });
+    }
   });
   if (!isCompleteReply(reply as AssistantMessage)) {
     const message = reply.errorMessage ?? `The model's reply ended as "${reply.stopReason}".`;
@@ -151,21 +152,6 @@ function withCallsRefused(reply: AssistantMessage): AssistantMessage {
     block.type === "toolCall" ? { ...block, malformed: NO_CALLS_ALLOWED } : block,
   );
   return { ...reply, content };
-}
-
-function relay(
-  emission: Emission,
-  seen: Seen,
-  relayCall: (delta: CallDelta) => void,
-  publish: RequestPorts["publish"],
-): void {
-  if (emission.type === "text") {
-    seen.text.push(emission.delta);
-    publish({ type: "text_delta", delta: emission.delta });
-  } else if (emission.type === "thinking") {
-    seen.thinking.push(emission.delta);
-    publish({ type: "thinking_delta", delta: emission.delta });
-  } else if (emission.type === "tool_call_delta") relayCall(emission);
 }
 
 /** The reply as far as subscribers saw it, with the model's own account where that agrees. */
