@@ -22,7 +22,7 @@ export { SessionLog } from "./log/fold.js";
 export { storedResult } from "./log/standing.js";
 export { type LogSummary, summarise, summaryIn } from "./log/summary.js";
 export { type Delegation, OBSERVER, type Observer } from "./observers.js";
-export { SignalFold } from "./signals/fold.js";
+export { outlineOf, SignalFold } from "./signals/fold.js";
 export { type AnySignal, isSessionSignal } from "./signals/publish.js";
 export { describeAll, type Listed, type ListPlace, pageOf } from "./stores/paging.js";
 export { readFrom, seekableRead } from "./stores/read-from.js";

@@ -1,5 +1,6 @@
 import { toolShare } from "../capabilities/internal.js";
 import type { SessionConductor } from "../conductor/index.js";
+import { outlineOf } from "../conductor/internal.js";
 import type { Access } from "./access.js";
 import { actionTool } from "./action-tool.js";
 import { enableTool, searchTool } from "./catalog-tools.js";
@@ -51,8 +52,7 @@ export function attach(
   // Signals are synchronous, so the tools are in place before the next request is built.
   const unsubscribe = session.subscribe(
     (signal) => {
-      if (signal.kind === "reset")
-        enable(signal.messages.flatMap(({ message }) => enabledBy(message)));
+      if (signal.kind === "reset") enable(outlineOf(signal).flatMap(enabledBy));
       else if (signal.kind === "prompt") enable(enabled);
       else if (signal.kind === "message") {
         const added = enabledBy(signal.message);

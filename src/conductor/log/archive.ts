@@ -106,7 +106,8 @@ export class ArchivedEntry implements TranscriptEntry {
     if (this.role !== "tool") return undefined;
     if (this.#result) return this.#result;
     const { content } = this.#whole ?? this.#archive.entryAt(this.#position, this.id);
-    if (content.role === "toolResult") this.#result = this.#whole ? content : this.#lazy(content);
+    if (content.role === "toolResult")
+      this.#result = this.#whole ? content : withContentOnDisk(content, this);
     return this.#result;
   }
 
@@ -114,16 +115,24 @@ export class ArchivedEntry implements TranscriptEntry {
     this.#whole ??= this.#archive.entryAt(this.#position, this.id);
     return this.#whole;
   }
+}
 
-  #lazy({ content: _content, ...rest }: ToolResultMessage): ToolResultMessage {
-    const read = (): ToolResultMessage => this.content as ToolResultMessage;
-    return {
-      ...rest,
-      get content(): ToolResultMessage["content"] {
-        return read().content;
-      },
-    };
-  }
+const entriesOf = new WeakMap<object, ArchivedEntry>();
+
+/** Shared, since a getter of its own would make each result four times as large. */
+const CONTENT_ON_DISK = {
+  enumerable: true,
+  get(this: object): unknown {
+    return entriesOf.get(this)?.content.content;
+  },
+};
+
+function withContentOnDisk(
+  { content: _content, ...rest }: ToolResultMessage,
+  entry: ArchivedEntry,
+): ToolResultMessage {
+  entriesOf.set(rest, entry);
+  return Object.defineProperty(rest as ToolResultMessage, "content", CONTENT_ON_DISK);
 }
 
 export function isInMemory(entry: TranscriptEntry): boolean {

@@ -1,7 +1,7 @@
 import { NO_USAGE, textOf } from "../../gateway/internal.js";
 import type { AgentEvent } from "../../runtime/index.js";
-import type { CacheMiss, ContextUse } from "../contract/cost.js";
-import type { EntryMessage, SessionStatus } from "../contract/detail-signals.js";
+import type { ContextUse } from "../contract/cost.js";
+import type { SessionStatus } from "../contract/detail-signals.js";
 import type { ApprovalRequest, QueuedInput } from "../contract/inputs.js";
 import type {
   ConductorFault,
@@ -9,16 +9,14 @@ import type {
   ConductorState,
   StateAction,
 } from "../contract/state.js";
-import type { TranscriptEntry } from "../contract/transcript.js";
 import type { BackgroundWork, Wait } from "../contract/waits.js";
 import { isBusy, type Lifecycle, workOf } from "../lifecycle.js";
 import { type Pending, pendingIn } from "../log/pending.js";
 import type { Fact, Input } from "../log/records.js";
 import type { Transcript } from "../log/transcript.js";
-import type { Branch } from "../log/tree.js";
-import { Versions } from "../log/versions.js";
 import { reduceState } from "../reduce-state.js";
 import type { SettingsReader } from "../settings.js";
+import { EntryMessages } from "./entry-messages.js";
 import { type AnySignal, Publisher } from "./publish.js";
 
 type SignalSources = {
@@ -45,8 +43,7 @@ export class Signals extends Publisher {
   #owesIdle = false;
   // What subscribers were last told.
   #status: SessionStatus;
-  #branch: Branch | undefined;
-  #versions: Versions | undefined;
+  #messages: EntryMessages | undefined;
   #entriesTold = 0;
   #inputs: readonly Input[] = [];
   #queue: readonly QueuedInput[];
@@ -272,42 +269,31 @@ export class Signals extends Publisher {
   }
 
   #tellBranch(): void {
-    const { branch } = this.sources.transcript.log.tree;
-    let replaced = branch !== this.#branch;
+    const { log } = this.sources.transcript;
+    const { branch } = log.tree;
+    let replaced = branch !== this.#messages?.branch;
     if (!replaced && branch.entries.length === this.#entriesTold) return;
     const fresh = replaced ? [] : branch.entries.slice(this.#entriesTold);
-    if (replaced) this.#versions = undefined;
-    this.#branch = branch;
+    if (replaced || !this.#messages) this.#messages = new EntryMessages(log);
     this.#entriesTold = branch.entries.length;
     for (const entry of fresh) {
       if (entry.role === "user" && !entry.meta?.seed) {
         this.emit({ kind: "prompt", text: textOf(entry.content) });
       }
-      this.emit({ kind: "message", ...this.#messageOf(entry) });
+      this.emit({ kind: "message", ...this.#messages.of(entry) });
       replaced ||= entry.role === "condense";
     }
     if (!replaced) return;
     this.#status = this.#currentStatus();
-    const told = this.#entriesTold;
     this.emit({
       kind: "deferred_reset",
       ...this.#status,
-      messages: () => branch.entries.slice(0, told).map((entry) => this.#messageOf(entry)),
+      messages: this.#messages.soFar(),
       partial: { text: "", thinking: "", toolCalls: [] },
       runningTools: [],
       approvals: this.#approvals,
       ...(this.#waits.length > 0 && { waits: this.#waits }),
     });
-  }
-
-  #messageOf(entry: TranscriptEntry): EntryMessage {
-    const { tree, turns, cache } = this.sources.transcript.log;
-    const message = toEntryMessage(entry, cache.misses);
-    if (entry.role !== "user") return message;
-    const hasForks = tree.entries.size > tree.branch.entries.length;
-    if (hasForks) this.#versions ??= new Versions(tree);
-    const [versions, afterStop] = [this.#versions?.of(entry), turns.of(entry.id)?.afterStop];
-    return Object.assign(message, versions && { versions }, afterStop && { afterStop });
   }
 
   #tellPersisted(): void {
@@ -362,24 +348,6 @@ function isSameStatus(a: SessionStatus, b: SessionStatus): boolean {
     a.background === b.background &&
     a.contextWindow === b.contextWindow
   );
-}
-
-function toEntryMessage(
-  { id, role, content, meta }: TranscriptEntry,
-  misses: ReadonlyMap<string, CacheMiss>,
-): EntryMessage {
-  const cacheMiss = misses.size > 0 && misses.get(id);
-  const requestId = meta?.requestId;
-  const entry = {
-    entryId: id,
-    role,
-    message: content,
-    ...(cacheMiss && { cacheMiss }),
-    ...(meta?.rewritten === true && { rewritten: true as const }),
-    ...(meta?.denied === true && { denied: true as const }),
-    ...(typeof meta?.background === "string" && { background: meta.background }),
-  };
-  return typeof requestId === "string" ? { ...entry, requestId } : entry;
 }
 
 function missingFrom<T extends { readonly id: string }>(

@@ -1,4 +1,5 @@
-import { PROGRESS_KEPT, tailOf } from "../../internal/index.js";
+import type { AgentMessage } from "../../gateway/index.js";
+import { once, PROGRESS_KEPT, tailOf } from "../../internal/index.js";
 import type {
   DetailSignal,
   EntryMessage,
@@ -11,12 +12,23 @@ import type {
 import type { ApprovalRequest } from "../contract/inputs.js";
 import type { SessionSignal } from "../contract/signals.js";
 import type { Wait } from "../contract/waits.js";
+import type { DeferredMessages } from "./entry-messages.js";
 
-/** A reset whose messages cost too much to list for nobody: they may have to be read from the store. */
+/** A reset whose messages are listed only if a subscriber wants them. */
 export type DeferredReset = Omit<ResetSignal, "kind" | "messages"> & {
   readonly kind: "deferred_reset";
-  messages(): readonly EntryMessage[];
+  readonly messages: DeferredMessages;
 };
+
+const outlines = new WeakMap<ResetSignal, () => readonly AgentMessage[]>();
+
+/**
+ * A reset's messages, for one who looks only at the latest or at tools' results. It leaves out the
+ * others that are on disk, which reading `messages` would bring into memory.
+ */
+export function outlineOf(reset: ResetSignal): readonly AgentMessage[] {
+  return outlines.get(reset)?.() ?? reset.messages.map(({ message }) => message);
+}
 
 type GrowingCall = { readonly id: string; readonly name: string; argumentsText: string };
 
@@ -26,8 +38,8 @@ type GrowingCall = { readonly id: string; readonly name: string; argumentsText: 
  */
 export class SignalFold {
   #status: SessionStatus;
-  /** Gives the messages before `#messages`, if nobody has wanted them yet. */
-  #earlier: (() => readonly EntryMessage[]) | undefined;
+  /** The messages before `#messages`. */
+  #earlier: DeferredMessages | undefined;
   #messages: EntryMessage[] = [];
   #approvals: readonly ApprovalRequest[] = [];
   readonly #waits = new Map<string, Wait>();
@@ -55,13 +67,14 @@ export class SignalFold {
   }
 
   toReset(): ResetSignal {
-    if (this.#earlier) this.#messages = [...this.#earlier(), ...this.#messages];
-    this.#earlier = undefined;
+    const [earlier, later] = [this.#earlier, [...this.#messages]];
+    const messages = once(() => [...(earlier?.all() ?? []), ...later]);
+    const outline = earlier?.outline;
     const toolCalls = this.#calls.map((call) => ({ ...call }));
-    return {
+    const reset: ResetSignal = {
       ...this.#status,
       kind: "reset",
-      messages: [...this.#messages],
+      messages: outline ? [] : messages(),
       partial: { text: merge(this.#text), thinking: merge(this.#thinking), toolCalls },
       runningTools: this.#running,
       approvals: this.#approvals,
@@ -69,6 +82,10 @@ export class SignalFold {
       ...(this.#retry && { retry: this.#retry }),
       ...(this.#fallback && { fallback: this.#fallback }),
     };
+    if (!outline) return reset;
+    outlines.set(reset, () => [...outline(), ...later.map(({ message }) => message)]);
+    // Most subscribers never look at them.
+    return Object.defineProperty(reset, "messages", { get: messages });
   }
 
   /** Deltas are nearly all signals. The rest stand apart, so that less is optimised on their behalf. */

@@ -19,14 +19,12 @@ export class Publisher {
   readonly #subscribers: Subscribers<AnySignal>;
   /** Signals raised by a subscriber wait here until the current one has reached everyone. */
   readonly #waiting: (AnySignal | DeferredReset)[] = [];
-  readonly #onError: (error: unknown) => void;
   #detailSubscribers = 0;
   #isDelivering = false;
 
   constructor(status: SessionStatus, onError: (error: unknown) => void) {
     this.heard = new SignalFold(status);
     this.#subscribers = new Subscribers(onError);
-    this.#onError = onError;
   }
 
   emit(signal: AnySignal | DeferredReset): void {
@@ -88,11 +86,6 @@ export class Publisher {
 
   #deliverReset(reset: DeferredReset): void {
     this.heard.defer(reset);
-    if (this.#detailSubscribers === 0) return;
-    try {
-      this.#subscribers.publish(this.heard.toReset());
-    } catch (error) {
-      this.#onError(error);
-    }
+    if (this.#detailSubscribers > 0) this.#subscribers.publish(this.heard.toReset());
   }
 }

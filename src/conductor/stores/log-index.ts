@@ -7,6 +7,8 @@ import { linesIn, recordOn } from "./log-lines.js";
 /** Less than this is not worth a second trip to the disk. */
 const MIN_CONDENSED_BYTES = 16 * 1024 * 1024;
 const SEARCH_BYTES = 1024 * 1024;
+/** More than a span takes, unless it ends in a very long line. */
+const SPAN_BYTES = 256 * 1024;
 const CONDENSE_MARK = '"role":"condense"';
 
 /**
@@ -38,6 +40,8 @@ export class LogIndex {
   readonly #spans: Span[] = [];
   /** Neighbours are mostly wanted together. */
   #latest: { readonly span: Span; readonly lines: readonly string[] } | undefined;
+  /** Used again, since the collector is slow to free buffers, and a walk would leave thousands. */
+  #buffer: Buffer | undefined;
 
   constructor(private readonly path: string) {}
 
@@ -77,7 +81,10 @@ export class LogIndex {
     let fd: number | undefined;
     try {
       fd = openSync(this.path, "r");
-      const bytes = Buffer.allocUnsafe(end - start);
+      const length = end - start;
+      this.#buffer ??= Buffer.allocUnsafe(SPAN_BYTES);
+      const bytes =
+        length > SPAN_BYTES ? Buffer.allocUnsafe(length) : this.#buffer.subarray(0, length);
       const isWhole = readSync(fd, bytes, 0, bytes.length, start) === bytes.length;
       return isWhole && bytes.at(-1) === 0x0a ? linesIn(bytes) : undefined;
     } catch (error) {

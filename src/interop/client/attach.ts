@@ -1,5 +1,6 @@
 import { toolShare } from "../../capabilities/internal.js";
 import type { SessionConductor } from "../../conductor/index.js";
+import { outlineOf } from "../../conductor/internal.js";
 import type { AgentTool } from "../../runtime/index.js";
 import { checkOptions } from "../check-options.js";
 import type { McpAttachOptions, McpFleet } from "../contract.js";
@@ -52,7 +53,7 @@ export function attach(
     const stop = session.subscribe(
       (signal) => {
         if (signal.kind !== "reset") return;
-        loaded = loadedIn(signal.messages.map(({ message }) => message));
+        loaded = loadedIn(outlineOf(signal));
         follow();
       },
       { detail: true },

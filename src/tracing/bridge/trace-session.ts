@@ -7,7 +7,7 @@ import type {
   SessionSignal,
   Wait,
 } from "../../conductor/index.js";
-import { OBSERVER } from "../../conductor/internal.js";
+import { OBSERVER, outlineOf } from "../../conductor/internal.js";
 import { openCalls, toolCallsOf } from "../../gateway/internal.js";
 import type {
   Recorder,
@@ -82,7 +82,7 @@ class SessionTracer {
 
   hear(signal: SessionSignal | DetailSignal): void {
     if (signal.kind === "reset") {
-      const calls = openCalls(signal.messages.map(({ message }) => message));
+      const calls = openCalls(outlineOf(signal));
       this.#openCalls = new Map(calls.map((call) => [call.id, call.arguments]));
     }
     if (signal.kind === "reset" || signal.kind === "state") this.#follow(signal.state);

@@ -6,6 +6,7 @@ import { type DetailSignal, fileStore, type TranscriptStore } from "continuo/con
 import type { AgentMessage, ToolResultMessage } from "continuo/gateway";
 import { delegateTool } from "continuo/swarm";
 import { describe, expect, it } from "vitest";
+import { outlineOf } from "../../../src/conductor/internal.js";
 import { filesIn, folder, sh } from "../../capabilities/snapshots/support.js";
 import { tempDir } from "../../support/temp-dir.js";
 import { calls, reopen, setup, texts, tool } from "../support.js";
@@ -63,6 +64,11 @@ function spoilStart(path: string) {
   writeFileSync(path, log.fill("?", 0, log.indexOf("yyyy")));
 }
 
+/** As `spoilStart`, but the log can still be written to. */
+function spoilFirstEntry(path: string) {
+  writeFileSync(path, readFileSync(path, "utf8").replace('"kind":"entry"', '"kind":"other"'));
+}
+
 function resetOf(session: Awaited<ReturnType<typeof reopen>>["session"]) {
   const heard: unknown[] = [];
   session.subscribe((signal) => heard.push(signal), { detail: true })();
@@ -106,8 +112,7 @@ describe("a long session that is mostly condensed away", () => {
       ...options,
       tools,
     });
-    const log = readFileSync(path);
-    writeFileSync(path, log.toString().replace(/"kind":"entry"/, '"kind":"other"'));
+    spoilFirstEntry(path);
 
     expect((await session.submit("four")).fault).toBeUndefined();
     await session.condense();
@@ -116,6 +121,37 @@ describe("a long session that is mostly condensed away", () => {
     expect(session.stats()).toMatchObject({ userMessages: 5, toolCalls: 2, toolResults: 2 });
     expect(errors).toEqual([]);
     expect(() => session.entries()).toThrow(expect.objectContaining(VANISHED));
+  });
+
+  it("leaves the old part on disk for a subscriber that does not look at it", async () => {
+    const { store, path } = await longSession();
+    const { session, errors } = await reopen(store, ["done"], options);
+    spoilFirstEntry(path);
+    const kinds: string[] = [];
+    session.subscribe(({ kind }) => kinds.push(kind), { detail: true });
+    await session.submit("four");
+    await session.condense();
+    expect(kinds.filter((kind) => kind === "reset")).toHaveLength(2);
+    expect(errors).toEqual([]);
+  });
+
+  it("gives a reset the messages of its moment, however late they are read", async () => {
+    const { store } = await longSession();
+    const expected = structuredClone(resetOf((await reopen(wrapped(store), [])).session));
+    const { session } = await reopen(store, ["done"]);
+    const reset = resetOf(session);
+    await session.submit("four");
+    await session.newSession();
+    expect(structuredClone(reset)).toEqual(expected);
+  });
+
+  it("outlines a reset with the old results and all that is in memory", async () => {
+    const { store } = await longSession();
+    const { session } = await reopen(store, ["done"]);
+    await session.submit("four");
+    const outline = texts(outlineOf(resetOf(session)));
+    expect(outline).toEqual(expect.arrayContaining(["résumé 🎻", "three", "kept", "done"]));
+    expect(outline).not.toContain("first");
   });
 
   it("gives a tool the old results", async () => {
@@ -161,7 +197,7 @@ describe("a long session that is mostly condensed away", () => {
     lose(path);
 
     expect(() => session.branch()).toThrow(expect.objectContaining(VANISHED));
-    expect(() => resetOf(session)).toThrow(/its log has vanished/);
+    expect(() => resetOf(session).messages).toThrow(/its log has vanished/);
     await session.fork(other.entries()[1]?.id as string);
     expect(session.snapshot().fault).toMatchObject({ kind: "persistence", code: "vanished" });
     expect(texts(session.messages())).toEqual(["three", "kept"]);
