@@ -150,7 +150,7 @@ export function createConductor(
   const retries = new Retries({ transcript, signals, sleep, retry });
   const condenser = new Condenser({
     settings: fallbacks,
-    ...{ transcript, signals, engine, retries, chooseModel, invokeModel, gateway },
+    ...{ transcript, signals, engine, retries, hooks, chooseModel, invokeModel, gateway },
     ...{ condense: config.condense, autoCompact, compactAt, limits, onError },
   });
   const { sessionsDir, keys } = config;

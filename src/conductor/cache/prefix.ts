@@ -1,5 +1,6 @@
 import type { CacheTtl, Usage } from "../../gateway/index.js";
 import { cachedOf, cacheTtlOf, fingerprint } from "../../gateway/internal.js";
+import type { Step } from "../../runtime/index.js";
 import { conversationOf } from "../../runtime/internal.js";
 import type { NextStep } from "../engine/contract.js";
 import type { Prefix } from "../log/records.js";
@@ -10,15 +11,14 @@ export function prefixRecorder(
   transcript: Pick<Transcript, "log" | "record">,
   cacheTtl: CacheTtl,
 ): (sent: Pick<NextStep, "step" | "model">, usage: Usage) => void {
-  const toolsPrint = ofLatest((tools: unknown) => fingerprint(JSON.stringify(tools)));
-  const systemPrint = ofLatest((system: string) => fingerprint(system));
+  const [toolsPrint, systemPrint] = [ofLatest(fingerprintOfTools), ofLatest(fingerprintOfSystem)];
 
   return ({ step, model }, usage) => {
     const { prefix: known, cached } = transcript.log.cache;
     if (cached === 0 && cachedOf(usage) === 0) return;
     const prefix: Prefix = {
       tools: toolsPrint(conversationOf(step).tools),
-      system: systemPrint(step.system ?? ""),
+      system: systemPrint(step.system),
       thinking: step.thinking,
       cacheTtl: model ? cacheTtlOf(model, cacheTtl) : cacheTtl,
     };
@@ -26,6 +26,23 @@ export function prefixRecorder(
     if (fields.some((field) => known?.[field] !== prefix[field]))
       transcript.record({ kind: "prefix", ...prefix });
   };
+}
+
+/** Whether a step starts as the recorded request did. */
+export function hasPrefix(step: Step, { tools, system, thinking }: Prefix): boolean {
+  return (
+    step.thinking === thinking &&
+    fingerprintOfSystem(step.system) === system &&
+    fingerprintOfTools(conversationOf(step).tools) === tools
+  );
+}
+
+function fingerprintOfTools(tools: unknown): number {
+  return fingerprint(JSON.stringify(tools));
+}
+
+function fingerprintOfSystem(system = ""): number {
+  return fingerprint(system);
 }
 
 /** Computes again only when it is given something else than last time. */

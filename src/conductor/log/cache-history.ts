@@ -46,6 +46,12 @@ export class CacheHistory {
     return this.cached > 0 && now - this.#usedAt < CACHE_LIFETIME_MS[this.prefix?.cacheTtl ?? "5m"];
   }
 
+  /** What came before the latest request's history, if that was for this model and nothing has changed since. */
+  prefixFor(modelId: string): Prefix | undefined {
+    const isCurrent = !this.#change && modelId === `${this.#provider}/${this.#model}`;
+    return isCurrent ? this.prefix : undefined;
+  }
+
   addInput({ role, content }: TranscriptEntry): void {
     if (role === "condense") this.change("condensed");
     this.#latestEntryAt = content.timestamp;

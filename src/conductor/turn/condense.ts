@@ -24,6 +24,7 @@ import type { ConductorFault } from "../contract/state.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
 import type { Engine } from "../engine/contract.js";
 import { agentFault, faultWith } from "../faults.js";
+import type { Hooks } from "../hooks.js";
 import type { Transcript } from "../log/transcript.js";
 import type { Replacement } from "../log/tree.js";
 import { ASSUMED_WINDOW, type ModelChoice } from "../models/choice.js";
@@ -33,7 +34,7 @@ import type { Signals } from "../signals/derive.js";
 import { mayRequest } from "./limits.js";
 import { isResend, type Remedy, type Retries } from "./retry.js";
 import type { Allowance } from "./turn.js";
-import { canExtend } from "./warm-request.js";
+import { canExtend, recordedStep } from "./warm-request.js";
 
 type CondenserParts = Pick<Config, "condense" | "invokeModel" | "gateway" | "onError"> &
   Pick<SessionConductorOptions, "autoCompact" | "compactAt" | "limits"> & {
@@ -42,6 +43,7 @@ type CondenserParts = Pick<Config, "condense" | "invokeModel" | "gateway" | "onE
     readonly signals: Pick<Signals, "enter" | "batch" | "compacted">;
     readonly engine: Pick<Engine, "stepwise" | "canContinue" | "showHistory">;
     readonly retries: Retries;
+    readonly hooks: Pick<Hooks, "has">;
     chooseModel(name: string): ModelChoice;
   };
 
@@ -59,8 +61,7 @@ export class Condenser {
 
   /** Notes the request that is about to go out, whose cache a summary may read. */
   sending(step: Step): void {
-    // An injected agent, which has a history of its own, also makes its own requests.
-    if (!this.parts.engine.showHistory) this.#latest = step;
+    this.#latest = step;
   }
 
   /** Condenses if the context is past its threshold. The request still fits, so a failure is not fatal. */
@@ -181,10 +182,9 @@ export class Condenser {
   }
 
   #askCached(turn: Allowance, history: readonly AgentMessage[]): CondenseContext["askCached"] {
-    const { transcript, settings } = this.parts;
-    const step = this.#latest;
-    if (!step || !transcript.log.cache.isWarm(transcript.now())) return undefined;
-    if (step.modelId !== settings.current.modelId || !canExtend(step, history)) return undefined;
+    const { transcript } = this.parts;
+    const step = this.#cachedStep(history);
+    if (!step) return undefined;
     return (question, count) => {
       // What is newer than the cache would be written to it, so only what is needed is added.
       const messages = [
@@ -194,6 +194,20 @@ export class Condenser {
       const options = { ...step.settings, thinking: step.thinking, cacheKey: transcript.sessionId };
       return this.#complete(turn, step.modelId, conversationOf({ ...step, messages }), options);
     };
+  }
+
+  /** The request whose prompt is in the cache, if a question can be added to it. */
+  #cachedStep(history: readonly AgentMessage[]): Step | undefined {
+    const { transcript, settings, engine, hooks } = this.parts;
+    const { log } = transcript;
+    // An injected agent, which has a history of its own, also makes its own requests.
+    if (engine.showHistory || !log.cache.isWarm(transcript.now())) return undefined;
+    const fits = (step: Step | undefined): step is Step =>
+      step?.modelId === settings.current.modelId && canExtend(step, history);
+    if (fits(this.#latest)) return this.#latest;
+    // The log does not say which messages a hook sent.
+    const recorded = hooks.has("beforeModel") ? undefined : recordedStep(log, settings.current);
+    return fits(recorded) ? recorded : undefined;
   }
 
   /** A request beside the conversation, under the session's limits, retries and usage. */

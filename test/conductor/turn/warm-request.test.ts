@@ -1,7 +1,7 @@
 import { createConductor } from "continuo";
 import { type ModelRequest, mockProvider, type Reply } from "continuo/testing";
 import { expect, it } from "vitest";
-import { calls, setup, texts, tool } from "../support.js";
+import { calls, reopen, setup, texts, tool } from "../support.js";
 
 const usage = { input: 1, cacheRead: 9000 };
 const long = "long ".repeat(2000);
@@ -67,6 +67,32 @@ it.each<[string, Reply]>([
   ["is not allowed the request", { error: { kind: "invalid_request", message: "No." } }],
 ])("falls back to the transcript when the model %s", async (_, answer) => {
   expect((await summaryRequests({ answer })).summary).toMatch(/Cold\.$/);
+});
+
+/** The last request of three turns, and the first that condensing makes after a resume. */
+async function resumedRequests(changed: Parameters<typeof setup>[1] = {}, pause = 0) {
+  const same = { system: "Rules.", tools: [tool("act")] };
+  const first = setup(() => ({ text: long, usage }), { ...same, deps: { now: () => 0 } });
+  for (const prompt of ["One", "Two", "Three"]) await first.session.submit(prompt);
+  await first.session.dispose();
+  const later = { ...same, ...changed, deps: { now: () => pause } };
+  const { session, model } = await reopen(first.store, ["Summary."], later);
+  await session.condense();
+  return { last: first.model.requests[2]?.conversation, asked: model.requests[0]?.conversation };
+}
+
+it("reads the cache that another conductor left", async () => {
+  const { last, asked } = await resumedRequests();
+  expect({ ...asked, messages: asked?.messages.slice(0, -1) }).toEqual(last);
+});
+
+it.each<[string, Parameters<typeof setup>[1], number?]>([
+  ["other tools", { tools: [tool("other")] }],
+  ["another system prompt", { system: "Others." }],
+  ["a hook that shapes requests", { hooks: { beforeModel: () => undefined } }],
+  ["an expired cache", {}, 300_000],
+])("sends a transcript after a resume with %s", async (_, changed, pause) => {
+  expect((await resumedRequests(changed, pause)).asked?.messages).toHaveLength(1);
 });
 
 it("does not write a huge last step to the cache for the sake of its summary", async () => {
