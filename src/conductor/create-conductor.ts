@@ -113,7 +113,7 @@ export function createConductor(
     : new OwnLoop({
         ...{ invokeModel, gateway, now, sleep, onError, transcript, keepWarm },
         cacheTtl: options.cacheTtl,
-        recordPrefix: prefixRecorder(transcript, config.cacheTtl),
+        recordPrefix: prefixRecorder(transcript, config.cacheTtl, hooks),
         replay: deps.invokeModel ? undefined : false,
       });
   const observers = new Set<Observer>();
@@ -150,7 +150,7 @@ export function createConductor(
   const retries = new Retries({ transcript, signals, sleep, retry });
   const condenser = new Condenser({
     settings: fallbacks,
-    ...{ transcript, signals, engine, retries, hooks, chooseModel, invokeModel, gateway },
+    ...{ transcript, signals, engine, retries, chooseModel, invokeModel, gateway },
     ...{ condense: config.condense, autoCompact, compactAt, limits, onError },
   });
   const { sessionsDir, keys } = config;

@@ -3,6 +3,7 @@ import { cachedOf, cacheTtlOf, fingerprint } from "../../gateway/internal.js";
 import type { Step } from "../../runtime/index.js";
 import { conversationOf } from "../../runtime/internal.js";
 import type { NextStep } from "../engine/contract.js";
+import type { Hooks } from "../hooks.js";
 import type { Prefix } from "../log/records.js";
 import type { Transcript } from "../log/transcript.js";
 
@@ -10,6 +11,7 @@ import type { Transcript } from "../log/transcript.js";
 export function prefixRecorder(
   transcript: Pick<Transcript, "log" | "record">,
   cacheTtl: CacheTtl,
+  hooks: Pick<Hooks, "has">,
 ): (sent: Pick<NextStep, "step" | "model">, usage: Usage) => void {
   const [toolsPrint, systemPrint] = [ofLatest(fingerprintOfTools), ofLatest(fingerprintOfSystem)];
 
@@ -21,6 +23,7 @@ export function prefixRecorder(
       system: systemPrint(step.system),
       thinking: step.thinking,
       cacheTtl: model ? cacheTtlOf(model, cacheTtl) : cacheTtl,
+      shaped: hooks.has("beforeModel") || step.settings.toolChoice ? true : undefined,
     };
     const fields = Object.keys(prefix) as (keyof Prefix)[];
     if (fields.some((field) => known?.[field] !== prefix[field]))
@@ -29,8 +32,10 @@ export function prefixRecorder(
 }
 
 /** Whether a step starts as the recorded request did. */
-export function hasPrefix(step: Step, { tools, system, thinking }: Prefix): boolean {
+export function hasPrefix(step: Step, { tools, system, thinking, shaped }: Prefix): boolean {
   return (
+    !shaped &&
+    !step.settings.toolChoice &&
     step.thinking === thinking &&
     fingerprintOfSystem(step.system) === system &&
     fingerprintOfTools(conversationOf(step).tools) === tools

@@ -117,13 +117,13 @@ export class ArchivedEntry implements TranscriptEntry {
   }
 }
 
-const entriesOf = new WeakMap<object, ArchivedEntry>();
+const READ_BACK = Symbol("readBack");
 
-/** Shared, since a getter of its own would make each result four times as large. */
+/** Shared, since a getter of its own would make each result three times as large. */
 const CONTENT_ON_DISK = {
   enumerable: true,
-  get(this: object): unknown {
-    return entriesOf.get(this)?.content.content;
+  get(this: { [READ_BACK](): AgentMessage }): unknown {
+    return this[READ_BACK]().content;
   },
 };
 
@@ -131,8 +131,10 @@ function withContentOnDisk(
   { content: _content, ...rest }: ToolResultMessage,
   entry: ArchivedEntry,
 ): ToolResultMessage {
-  entriesOf.set(rest, entry);
-  return Object.defineProperty(rest as ToolResultMessage, "content", CONTENT_ON_DISK);
+  return Object.defineProperties(rest as ToolResultMessage, {
+    [READ_BACK]: { value: () => entry.content },
+    content: CONTENT_ON_DISK,
+  });
 }
 
 export function isInMemory(entry: TranscriptEntry): boolean {

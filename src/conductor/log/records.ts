@@ -117,6 +117,8 @@ export type Prefix = {
   readonly system: number;
   readonly thinking: ThinkingLevel;
   readonly cacheTtl: CacheTtl;
+  /** A hook or a `toolChoice` may have shaped them, so they cannot be made again from the log. */
+  readonly shaped?: true | undefined;
 };
 
 /** `failed` is a turn that ended in a `model` fault, and so may be retried. */

@@ -1,5 +1,5 @@
 import type { TranscriptEntry } from "../contract/transcript.js";
-import type { Branch, Tree } from "./tree.js";
+import type { Tree } from "./tree.js";
 
 /** A prompt off the active branch, with the latest entry that follows from it. */
 type Other = { readonly order: number; tip: string };
@@ -11,10 +11,8 @@ export class Versions {
   /** Of the prompts that the branch had. One that it gets later is the newest. */
   readonly #orders = new Map<string, number>();
 
-  constructor(
-    private readonly tree: Tree,
-    { entries }: Branch,
-  ) {
+  constructor(private readonly tree: Tree) {
+    const { entries } = tree.branch;
     const own = new Set(entries.map(({ id }) => id));
     const roots = new Map<string | null, Other>();
     for (const [order, entry] of [...tree.entries.values()].entries()) {

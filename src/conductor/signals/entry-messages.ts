@@ -11,22 +11,24 @@ import { Versions } from "../log/versions.js";
 export type DeferredMessages = {
   all(): readonly EntryMessage[];
   /** Present if some are on disk: those in memory, and of the others only the tools' results. */
-  readonly outline: (() => readonly AgentMessage[]) | undefined;
+  readonly outline?: () => readonly AgentMessage[];
 };
 
 /** The entries of a log's current branch, as subscribers hear of them. It serves that one branch. */
 export class EntryMessages {
   readonly branch: Branch;
   readonly #log: SessionLog;
+  readonly #hasForks: boolean;
   #versions: Versions | undefined;
 
   constructor(log: SessionLog) {
     this.#log = log;
     this.branch = log.tree.branch;
+    this.#hasForks = log.tree.entries.size > this.branch.entries.length;
   }
 
   of(entry: TranscriptEntry): EntryMessage {
-    const { tree, turns, cache } = this.#log;
+    const { turns, cache } = this.#log;
     const { id, role, content, meta } = entry;
     const cacheMiss = cache.misses.size > 0 && cache.misses.get(id);
     const message: EntryMessage = {
@@ -40,8 +42,7 @@ export class EntryMessages {
       ...(typeof meta?.requestId === "string" && { requestId: meta.requestId }),
     };
     if (role !== "user") return message;
-    const hasForks = tree.entries.size > this.branch.entries.length;
-    if (hasForks) this.#versions ??= new Versions(tree, this.branch);
+    this.#findVersions();
     const [versions, afterStop] = [this.#versions?.of(entry), turns.of(id)?.afterStop];
     return Object.assign(message, versions && { versions }, afterStop && { afterStop });
   }
@@ -52,9 +53,14 @@ export class EntryMessages {
     const entries = (): TranscriptEntry[] => this.branch.entries.slice(0, length);
     const outline = (): AgentMessage[] =>
       entries().flatMap((entry) => (isInMemory(entry) ? entry.content : resultsIn([entry])));
-    return {
-      all: once(() => entries().map((entry) => this.of(entry))),
-      outline: this.branch.entries.every(isInMemory) ? undefined : outline,
-    };
+    const all = once(() => entries().map((entry) => this.of(entry)));
+    if (this.branch.entries.every(isInMemory)) return { all };
+    // They may be listed only after a later fork.
+    this.#findVersions();
+    return { all, outline };
+  }
+
+  #findVersions(): void {
+    if (this.#hasForks) this.#versions ??= new Versions(this.#log.tree);
   }
 }

@@ -1,3 +1,4 @@
+import { codeOf } from "../../internal/index.js";
 import { Subscribers } from "../../internal/subscribers.js";
 import type { DetailSignal, SessionStatus } from "../contract/detail-signals.js";
 import { type SessionSignal, SIGNAL_KINDS } from "../contract/signals.js";
@@ -55,12 +56,25 @@ export class Publisher {
     const unsubscribe = this.#subscribers.add(handler);
     let isSubscribed = true;
     this.#detailSubscribers++;
-    this.batch(() => this.#subscribers.tell(handler, reset));
-    return () => {
+    const stop = (): void => {
       if (isSubscribed) this.#detailSubscribers--;
       isSubscribed = false;
       unsubscribe();
     };
+    let unread: unknown;
+    const begin = (signal: AnySignal): unknown => {
+      try {
+        return handler(signal);
+      } catch (error) {
+        if (codeOf(error) !== "unreadable_session") throw error;
+        // It wanted messages that the log has lost, and would wait for good for another reset.
+        unread = error;
+        return stop();
+      }
+    };
+    this.batch(() => this.#subscribers.tell(begin, reset));
+    if (unread) throw unread;
+    return stop;
   }
 
   close(): void {

@@ -24,7 +24,6 @@ import type { ConductorFault } from "../contract/state.js";
 import type { TranscriptEntry } from "../contract/transcript.js";
 import type { Engine } from "../engine/contract.js";
 import { agentFault, faultWith } from "../faults.js";
-import type { Hooks } from "../hooks.js";
 import type { Transcript } from "../log/transcript.js";
 import type { Replacement } from "../log/tree.js";
 import { ASSUMED_WINDOW, type ModelChoice } from "../models/choice.js";
@@ -43,7 +42,6 @@ type CondenserParts = Pick<Config, "condense" | "invokeModel" | "gateway" | "onE
     readonly signals: Pick<Signals, "enter" | "batch" | "compacted">;
     readonly engine: Pick<Engine, "stepwise" | "canContinue" | "showHistory">;
     readonly retries: Retries;
-    readonly hooks: Pick<Hooks, "has">;
     chooseModel(name: string): ModelChoice;
   };
 
@@ -198,15 +196,14 @@ export class Condenser {
 
   /** The request whose prompt is in the cache, if a question can be added to it. */
   #cachedStep(history: readonly AgentMessage[]): Step | undefined {
-    const { transcript, settings, engine, hooks } = this.parts;
+    const { transcript, settings, engine } = this.parts;
     const { log } = transcript;
     // An injected agent, which has a history of its own, also makes its own requests.
     if (engine.showHistory || !log.cache.isWarm(transcript.now())) return undefined;
     const fits = (step: Step | undefined): step is Step =>
       step?.modelId === settings.current.modelId && canExtend(step, history);
     if (fits(this.#latest)) return this.#latest;
-    // The log does not say which messages a hook sent.
-    const recorded = hooks.has("beforeModel") ? undefined : recordedStep(log, settings.current);
+    const recorded = recordedStep(log, settings.current);
     return fits(recorded) ? recorded : undefined;
   }
 

@@ -47,6 +47,8 @@ export class Printer {
   readonly #previewed = new Set<string>();
   /** The call whose row is the last thing printed, or the kind of text that is streaming. */
   #latest: string | undefined;
+  /** Looked up only for a call that was left open, since a long history may be on disk. */
+  #earlierReply: (() => AgentMessage | undefined) | undefined;
 
   constructor(private readonly screen: Screen) {}
 
@@ -65,8 +67,8 @@ export class Printer {
     } else if (signal.kind === "message") {
       this.#finish(signal.message);
     } else if (signal.kind === "reset") {
-      const reply = signal.messages.findLast(({ role }) => role === "assistant");
-      if (reply) this.#noteCalls(reply.message);
+      this.#earlierReply = () =>
+        signal.messages.findLast(({ role }) => role === "assistant")?.message;
     } else if (signal.kind === "retry") {
       const seconds = Math.ceil(signal.delayMs / 1000);
       const wait = seconds > 0 ? `Trying again in ${seconds} s.` : "Trying again.";
@@ -96,6 +98,8 @@ export class Printer {
   }
 
   #printCall(id: string): void {
+    const reply = this.#titles.has(id) ? undefined : this.#earlierReply?.();
+    if (reply) this.#noteCalls(reply);
     this.screen.line(`• ${this.#titles.get(id) ?? id}`, "cyan");
     this.#latest = id;
   }

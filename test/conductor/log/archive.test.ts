@@ -5,6 +5,7 @@ import { gitSnapshots } from "continuo/capabilities";
 import { type DetailSignal, fileStore, type TranscriptStore } from "continuo/conductor";
 import type { AgentMessage, ToolResultMessage } from "continuo/gateway";
 import { delegateTool } from "continuo/swarm";
+import { viewStore } from "continuo/view";
 import { describe, expect, it } from "vitest";
 import { outlineOf } from "../../../src/conductor/internal.js";
 import { filesIn, folder, sh } from "../../capabilities/snapshots/support.js";
@@ -140,7 +141,8 @@ describe("a long session that is mostly condensed away", () => {
     const expected = structuredClone(resetOf((await reopen(wrapped(store), [])).session));
     const { session } = await reopen(store, ["done"]);
     const reset = resetOf(session);
-    await session.submit("four");
+    await session.fork(null);
+    await session.submit("one, edited");
     await session.newSession();
     expect(structuredClone(reset)).toEqual(expected);
   });
@@ -162,7 +164,7 @@ describe("a long session that is mostly condensed away", () => {
     });
     const { session } = await reopen(store, [calls("look"), "done"], { tools: [look] });
     await session.submit("four");
-    expect(texts(past ?? [])).toEqual(["résumé 🎻"]);
+    expect(texts(past?.map((result) => new Proxy(result, {})) ?? [])).toEqual(["résumé 🎻"]);
     expect(past).toEqual([session.entries()[2]?.content]);
   });
 
@@ -198,6 +200,7 @@ describe("a long session that is mostly condensed away", () => {
 
     expect(() => session.branch()).toThrow(expect.objectContaining(VANISHED));
     expect(() => resetOf(session).messages).toThrow(/its log has vanished/);
+    expect(() => viewStore(session)).toThrow(/its log has vanished/);
     await session.fork(other.entries()[1]?.id as string);
     expect(session.snapshot().fault).toMatchObject({ kind: "persistence", code: "vanished" });
     expect(texts(session.messages())).toEqual(["three", "kept"]);

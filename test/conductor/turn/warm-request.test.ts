@@ -69,13 +69,19 @@ it.each<[string, Reply]>([
   expect((await summaryRequests({ answer })).summary).toMatch(/Cold\.$/);
 });
 
+type Change = { before?: Given; after?: Given; pause?: number };
+
 /** The last request of three turns, and the first that condensing makes after a resume. */
-async function resumedRequests(changed: Parameters<typeof setup>[1] = {}, pause = 0) {
+async function resumedRequests({ before, after, pause = 0 }: Change = {}) {
   const same = { system: "Rules.", tools: [tool("act")] };
-  const first = setup(() => ({ text: long, usage }), { ...same, deps: { now: () => 0 } });
+  const first = setup(() => ({ text: long, usage }), {
+    ...same,
+    ...before,
+    deps: { now: () => 0 },
+  });
   for (const prompt of ["One", "Two", "Three"]) await first.session.submit(prompt);
   await first.session.dispose();
-  const later = { ...same, ...changed, deps: { now: () => pause } };
+  const later = { ...same, ...after, deps: { now: () => pause } };
   const { session, model } = await reopen(first.store, ["Summary."], later);
   await session.condense();
   return { last: first.model.requests[2]?.conversation, asked: model.requests[0]?.conversation };
@@ -86,13 +92,18 @@ it("reads the cache that another conductor left", async () => {
   expect({ ...asked, messages: asked?.messages.slice(0, -1) }).toEqual(last);
 });
 
-it.each<[string, Parameters<typeof setup>[1], number?]>([
-  ["other tools", { tools: [tool("other")] }],
-  ["another system prompt", { system: "Others." }],
-  ["a hook that shapes requests", { hooks: { beforeModel: () => undefined } }],
-  ["an expired cache", {}, 300_000],
-])("sends a transcript after a resume with %s", async (_, changed, pause) => {
-  expect((await resumedRequests(changed, pause)).asked?.messages).toHaveLength(1);
+it.each<[string, Change]>([
+  ["other tools", { after: { tools: [tool("other")] } }],
+  ["another system prompt", { after: { system: "Others." } }],
+  ["a new toolChoice", { after: { settings: { toolChoice: "none" } } }],
+  ["an earlier toolChoice", { before: { settings: { toolChoice: "none" } } }],
+  [
+    "an earlier hook",
+    { before: { hooks: { beforeModel: ({ messages }) => ({ messages: messages.slice(-1) }) } } },
+  ],
+  ["an expired cache", { pause: 300_000 }],
+])("sends a transcript after a resume with %s", async (_, change) => {
+  expect((await resumedRequests(change)).asked?.messages).toHaveLength(1);
 });
 
 it("does not write a huge last step to the cache for the sake of its summary", async () => {
