@@ -19,6 +19,7 @@ import { NO_CALLER } from "../async-context.js";
 import type { Config } from "../config.js";
 import { type Alarm, SET_ALARM } from "../deadline-timer.js";
 import type { RequestWatcher, SentRequest } from "../engine/contract.js";
+import { limitReached } from "../limits.js";
 import { deadlineOf } from "../log/journal.js";
 import { pendingIn } from "../log/pending.js";
 import type { Fact } from "../log/records.js";
@@ -26,7 +27,6 @@ import type { Transcript } from "../log/transcript.js";
 import type { Branch } from "../log/tree.js";
 import type { Settings, SettingsReader } from "../settings.js";
 import { readFrom } from "../stores/read-from.js";
-import { limitReached } from "../turn/limits.js";
 import { intervalOf, MARGIN_MS, type Pause, pays, type Stakes, stakesOf } from "./worth.js";
 
 type KeepWarmParts = {

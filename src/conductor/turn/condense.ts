@@ -17,6 +17,7 @@ import {
 import { clipMiddle, messageOf, untilAborted } from "../../internal/index.js";
 import { estimateContext, estimateTokens, type Step } from "../../runtime/index.js";
 import { conversationOf, triggerTokens } from "../../runtime/internal.js";
+import { canExtend, recordedStep } from "../cache/warm-request.js";
 import type { Config } from "../config.js";
 import type { SessionConductorOptions } from "../contract/options.js";
 import type { CondenseContext } from "../contract/ports.js";
@@ -30,10 +31,9 @@ import { ASSUMED_WINDOW, type ModelChoice } from "../models/choice.js";
 import type { SettingsReader } from "../settings.js";
 import { isListOf, isLooseMessage } from "../shapes.js";
 import type { Signals } from "../signals/derive.js";
-import { mayRequest } from "./limits.js";
+import { mayRequest } from "./may-request.js";
 import { isResend, type Remedy, type Retries } from "./retry.js";
 import type { Allowance } from "./turn.js";
-import { canExtend, recordedStep } from "./warm-request.js";
 
 type CondenserParts = Pick<Config, "condense" | "invokeModel" | "gateway" | "onError"> &
   Pick<SessionConductorOptions, "autoCompact" | "compactAt" | "limits"> & {

@@ -11,7 +11,7 @@ import type { Signals } from "../signals/derive.js";
 import { withClientTools } from "./client-tools.js";
 import type { Condenser } from "./condense.js";
 import { type AnswerTools, FINAL_ANSWER } from "./final-answer.js";
-import { mayRequest } from "./limits.js";
+import { mayRequest } from "./may-request.js";
 import { closeCalls, closeLostCalls, placeNotes } from "./open-calls.js";
 import { changedStep } from "./step-changes.js";
 import type { Turn } from "./turn.js";

@@ -9,6 +9,7 @@ import type { ConductorFault } from "../contract/state.js";
 import type { TranscriptRecord, TranscriptStore } from "../contract/transcript.js";
 import type { SessionConductor } from "../contract.js";
 import { INTERRUPTED } from "../faults.js";
+import { limitReached } from "../limits.js";
 import type { Scope } from "../log/pending.js";
 import type { SubAgentPlace } from "../log/records.js";
 import type { Transcript } from "../log/transcript.js";
@@ -20,7 +21,6 @@ import type { Inheritance, SubAgentRun } from "../tool-contract.js";
 import type { WorkControl } from "../work-control.js";
 import type { Approvals } from "./approvals.js";
 import { FINAL_ANSWER } from "./final-answer.js";
-import { limitReached } from "./limits.js";
 
 /** The turn or the background work in whose name a sub-agent spends and asks. */
 export type Owner = Pick<WorkControl, "signal" | "fault" | "isOver"> & {

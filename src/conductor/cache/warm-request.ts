@@ -2,9 +2,9 @@ import { withStartBlock } from "../../capabilities/internal.js";
 import type { AgentMessage } from "../../gateway/index.js";
 import { forcesCall } from "../../gateway/internal.js";
 import type { Step } from "../../runtime/index.js";
-import { hasPrefix } from "../cache/prefix.js";
 import type { SessionLog } from "../log/fold.js";
 import type { Settings } from "../settings.js";
+import { hasPrefix } from "./prefix.js";
 
 /** The Claude models that keep the thinking of a tool loop in their prompt when a user speaks. */
 const KEEPS_THINKING = /claude-(?:opus-4[-.][5-9]\b|sonnet-4[-.][6-9]\b|(?!haiku)[a-z]+-[5-9])/;

@@ -1,19 +1,7 @@
-import type { Usage } from "../../gateway/index.js";
-import type { SessionLimits } from "../contract/options.js";
-import type { ConductorFault } from "../contract/state.js";
-import { faultWith } from "../faults.js";
-import type { Allowance } from "./turn.js";
-
-/** Whether the turn may make another request. A limit that is reached stops it. */
-export function mayRequest(
-  { work, requests }: Allowance,
-  limits: SessionLimits | undefined,
-  usage: Usage,
-): boolean {
-  const fault = limitReached(limits, usage, requests);
-  if (fault) work.stop(fault);
-  return !work.fault && !work.isOver;
-}
+import type { Usage } from "../gateway/index.js";
+import type { SessionLimits } from "./contract/options.js";
+import type { ConductorFault } from "./contract/state.js";
+import { faultWith } from "./faults.js";
 
 /** The fault that forbids one more request, if a limit has been reached. */
 export function limitReached(
