@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DefaultChatTransport, validateUIMessages } from "ai";
 import { createConductor, defineTool } from "continuo";
 import { createSessionHandler } from "continuo/server";
@@ -19,6 +20,32 @@ async function parked(...later: Reply[]) {
   await chat.sendMessage({ text: "Ship" });
   await app.idle();
   return { app, network, chat };
+}
+
+/** The chat shows an approval, and the turn cannot park until `slow` opens. */
+async function askedBesideSlowCall() {
+  const slow = gate();
+  const tool = (name: string, wait?: Promise<void>) =>
+    defineTool({
+      ...{ name, description: name, parameters: { type: "object" }, readOnly: true },
+      execute: async () => (await wait) ?? name,
+    });
+  const session = createConductor(
+    {
+      modelId: "test/fake",
+      tools: [tool("slow", slow.opened), tool("asks")],
+      policy: ({ name }) => (name === "asks" ? "ask" : "allow"),
+    },
+    {
+      invokeModel: scriptedModel([{ toolCalls: [{ name: "slow" }, { name: "asks" }] }, "Ok."]),
+      approve: "manual",
+    },
+  );
+  const handler = createSessionHandler({ authorize: () => true, open: () => session });
+  onTestFinished(() => handler.close());
+  const chat = chatOn({ fetch: (url, init) => handler(new Request(url, init)) });
+  await chat.sendMessage({ text: "Go" });
+  return { slow, session, chat };
 }
 
 describe("what a chat posts", () => {
@@ -164,27 +191,7 @@ describe("an approval", () => {
   });
 
   test("does not hide the result of a call that ended meanwhile", async () => {
-    const slow = gate();
-    const tool = (name: string, wait?: Promise<void>) =>
-      defineTool({
-        ...{ name, description: name, parameters: { type: "object" }, readOnly: true },
-        execute: async () => (await wait) ?? name,
-      });
-    const session = createConductor(
-      {
-        modelId: "test/fake",
-        tools: [tool("slow", slow.opened), tool("asks")],
-        policy: ({ name }) => (name === "asks" ? "ask" : "allow"),
-      },
-      {
-        invokeModel: scriptedModel([{ toolCalls: [{ name: "slow" }, { name: "asks" }] }, "Ok."]),
-        approve: "manual",
-      },
-    );
-    const handler = createSessionHandler({ authorize: () => true, open: () => session });
-    onTestFinished(() => handler.close());
-    const chat = chatOn({ fetch: (url, init) => handler(new Request(url, init)) });
-    await chat.sendMessage({ text: "Go" });
+    const { slow, session, chat } = await askedBesideSlowCall();
     slow.open();
     await session.whenIdle();
     await approveIn(chat);
@@ -204,6 +211,20 @@ describe("an approval", () => {
 
     const messages = await validateUIMessages({ messages: settleMessages(chat.messages) });
     expect(messages.map((it) => callsIn({ messages: [it] }))).toMatchObject([[], [denial], [], []]);
+  });
+
+  test("is denied by a new message that comes before its turn has parked", async () => {
+    const { slow, session, chat } = await askedBesideSlowCall();
+    const sent = chat.sendMessage({ text: "No, wait" });
+    // Time for the request to arrive first. The result must be the same if it does not.
+    await sleep(50);
+    slow.open();
+    await sent;
+    expect([chat.text, session.pendingApprovals()]).toEqual(["Ok.", []]);
+    expect(statesIn({ messages: settleMessages(chat.messages) })).toEqual([
+      "output-available",
+      "output-error",
+    ]);
   });
 
   test("that is given after a new message denied it shows the denial", async () => {

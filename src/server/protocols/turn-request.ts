@@ -15,6 +15,9 @@ import type { Held } from "./held.js";
 import { isMessage, isQueuedMessage } from "./prompts.js";
 import { latestTurn, streamTurns, type TurnEncoder } from "./turn-stream.js";
 
+/** A turn does not park while another call runs or an approver function is asked. */
+const PARKING_MS = 5000;
+
 /** What a client posts, in the terms that both protocols share. */
 export type TurnRequest = {
   /** The id of the user's last message, unless that is `prompt`. */
@@ -36,8 +39,9 @@ export async function answerRequest(
   request: TurnRequest,
   encoder: TurnEncoder,
 ): Promise<Response> {
-  const { view } = visit.feed;
   const { prompt, held } = request;
+  if (prompt && !request.keepsApprovals) await untilParked(visit, request.answers);
+  const { view } = visit.feed;
   const id = prompt?.requestId ?? request.messageId;
   const isOwn = (row: Row): boolean => id !== undefined && isMessage(row, id);
   const ids = new ClientCallIds(view, held.calls);
@@ -53,6 +57,14 @@ export async function answerRequest(
 
   const closing = await deliver(visit, request, ids, own || earlier);
   return streamTurns(visit, { ...request, ids, earlier, isOwn, closing }, encoder);
+}
+
+/** An approval shows before its turn has parked, and only then can a message deny it. */
+async function untilParked({ feed }: Visit, answers: readonly Answer[]): Promise<void> {
+  const isParking = (view: View): boolean =>
+    view.busy && turnApprovals(view).some(({ id }) => answers.every((it) => it.id !== id));
+  if (isParking(feed.view))
+    await feed.until((view) => !isParking(view), AbortSignal.timeout(PARKING_MS));
 }
 
 /** Resolves to the approvals and waits that this ends, which a stand-in's view may show a while longer. */
