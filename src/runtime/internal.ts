@@ -9,6 +9,6 @@ export { checkedOutcome, checkOutcome, errorOutcome, refuseInvalid } from "./ste
 export { type Clearance, clearances } from "./step/clearance.js";
 export type { Admission, CallControl } from "./step/contract.js";
 export { repairArguments } from "./step/repair-calls.js";
-export { conversationOf } from "./step/request.js";
+export { conversationOf, descriptorsOf } from "./step/request.js";
 export { type Run, runStep, startRun } from "./step/run-step.js";
 export { mapBySchema } from "./step/schema-walk.js";

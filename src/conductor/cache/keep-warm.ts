@@ -14,7 +14,7 @@ import {
   replyOf,
 } from "../../gateway/internal.js";
 import { messageOf } from "../../internal/index.js";
-import { conversationOf } from "../../runtime/internal.js";
+import { conversationOf, descriptorsOf } from "../../runtime/internal.js";
 import { NO_CALLER } from "../async-context.js";
 import type { Config } from "../config.js";
 import { type Alarm, SET_ALARM } from "../deadline-timer.js";
@@ -245,7 +245,7 @@ function isSamePrefix(a: Settings, b: Settings): boolean {
 
 /** What a provider is told of the tools, which a host or a fleet may set again unchanged. */
 function offeredBy({ tools = [] }: Settings): string {
-  return JSON.stringify(tools.map((it) => [it.name, it.description, it.parameters, it.loadedBy]));
+  return JSON.stringify(descriptorsOf(tools));
 }
 
 function unstored(sessionId: string, lost: readonly { readonly usage: Usage }[]): Error {

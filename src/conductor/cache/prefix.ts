@@ -1,7 +1,7 @@
 import type { CacheTtl, Usage } from "../../gateway/index.js";
 import { cachedOf, cacheTtlOf, fingerprint } from "../../gateway/internal.js";
-import type { Step } from "../../runtime/index.js";
-import { conversationOf } from "../../runtime/internal.js";
+import type { AgentTool, Step } from "../../runtime/index.js";
+import { descriptorsOf } from "../../runtime/internal.js";
 import type { NextStep } from "../engine/contract.js";
 import type { Hooks } from "../hooks.js";
 import type { Prefix } from "../log/records.js";
@@ -19,7 +19,7 @@ export function prefixRecorder(
     const { prefix: known, cached } = transcript.log.cache;
     if (cached === 0 && cachedOf(usage) === 0) return;
     const prefix: Prefix = {
-      tools: toolsPrint(conversationOf(step).tools),
+      tools: toolsPrint(step.tools),
       system: systemPrint(step.system),
       thinking: step.thinking,
       cacheTtl: model ? cacheTtlOf(model, cacheTtl) : cacheTtl,
@@ -38,12 +38,12 @@ export function hasPrefix(step: Step, { tools, system, thinking, shaped }: Prefi
     !step.settings.toolChoice &&
     step.thinking === thinking &&
     fingerprintOfSystem(step.system) === system &&
-    fingerprintOfTools(conversationOf(step).tools) === tools
+    fingerprintOfTools(step.tools) === tools
   );
 }
 
-function fingerprintOfTools(tools: unknown): number {
-  return fingerprint(JSON.stringify(tools));
+function fingerprintOfTools(tools: readonly AgentTool[]): number {
+  return fingerprint(JSON.stringify(descriptorsOf(tools)));
 }
 
 function fingerprintOfSystem(system = ""): number {

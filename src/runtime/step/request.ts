@@ -39,20 +39,24 @@ type Seen = { text: string[]; thinking: string[]; usage?: Usage; abandoned?: tru
 /** Made once for each list of tools, because connectors cache their encoding by identity. */
 const descriptors = new WeakMap<readonly AgentTool[], readonly ToolDescriptor[]>();
 
+/** What the model is told of tools. */
+export function descriptorsOf(tools: readonly AgentTool[]): readonly ToolDescriptor[] {
+  let told = descriptors.get(tools);
+  if (!told) {
+    told = tools.map(({ name, description, parameters, loadedBy }) => ({
+      name,
+      description,
+      parameters,
+      ...(loadedBy && { loadedBy }),
+    }));
+    descriptors.set(tools, told);
+  }
+  return told;
+}
+
 /** What the model is sent for a step. */
 export function conversationOf({ system, messages, tools }: Step): Conversation {
-  if (!descriptors.has(tools)) {
-    descriptors.set(
-      tools,
-      tools.map(({ name, description, parameters, loadedBy }) => ({
-        name,
-        description,
-        parameters,
-        ...(loadedBy && { loadedBy }),
-      })),
-    );
-  }
-  return { ...(system && { system }), messages, tools: descriptors.get(tools) };
+  return { ...(system && { system }), messages, tools: descriptorsOf(tools) };
 }
 
 /** `anyModel` accepts an id that the gateway does not know. */
